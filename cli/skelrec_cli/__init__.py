@@ -1,0 +1,1 @@
+"""The `skelrec` command: parse options, call the library, print."""

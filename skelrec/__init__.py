@@ -1,0 +1,1 @@
+"""Recognise human actions from skeleton recordings and live streams."""
