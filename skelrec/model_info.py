@@ -1,0 +1,72 @@
+"""What a model file says about itself, in its ONNX metadata."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from skelrec.errors import LayoutError, ModelError
+from skelrec.layouts import Layout
+
+FORMAT_VERSION = 1
+DEFAULT_THRESHOLD = 0.5
+_KEY = "skelrec"
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """A model's input and classes.
+
+    Attributes:
+        frames, people: the sizes of those axes of the input.
+        class_names: empty for an encoder without a head.
+        background: the classes that are never an event.
+        threshold: a clip whose familiarity is below this is unknown.
+        duration_range_s: the shortest and longest clips learned.
+        held: the classes that are a pose held still, which a stream must not skip.
+        runs_singly: a clip's result would depend on its batch, so clips run one by one.
+        training: how it was made, in plain JSON values.
+        trained_on: the fingerprints of the labelled clips that it learned from.
+    """
+
+    layout: Layout
+    frames: int
+    people: int = 1
+    class_names: tuple[str, ...] = ()
+    background: tuple[str, ...] = ()
+    threshold: float = DEFAULT_THRESHOLD
+    duration_range_s: tuple[float, float] = (0.5, 15.0)
+    held: tuple[str, ...] = ()
+    runs_singly: bool = False
+    training: Mapping[str, Any] = field(default_factory=dict)
+    trained_on: tuple[str, ...] = field(default=(), repr=False)
+
+    def to_metadata(self) -> dict[str, str]:
+        values = {item.name: getattr(self, item.name) for item in fields(self)}
+        values |= {"layout": self.layout.to_dict(), "training": dict(self.training)}
+        return {_KEY: json.dumps({"format_version": FORMAT_VERSION, **values}, allow_nan=False)}
+
+    @classmethod
+    def from_metadata(cls, metadata: Mapping[str, str], source: str) -> "ModelInfo":
+        if _KEY not in metadata:
+            raise ModelError(f"{source}: an ONNX file, but not a skelrec model")
+        try:
+            values = json.loads(metadata[_KEY])
+            if (version := values["format_version"]) > FORMAT_VERSION:
+                raise ModelError(f"{source}: model format {version} needs a newer skelrec")
+            shortest, longest = values["duration_range_s"]
+            return cls(
+                layout=Layout.from_dict(values["layout"], source),
+                frames=int(values["frames"]),
+                people=int(values["people"]),
+                class_names=tuple(map(str, values["class_names"])),
+                background=tuple(values["background"]),
+                threshold=float(values["threshold"]),
+                duration_range_s=(float(shortest), float(longest)),
+                held=tuple(values["held"]),
+                runs_singly=bool(values["runs_singly"]),
+                training=dict(values["training"]),
+                trained_on=tuple(values["trained_on"]),
+            )
+        except (ValueError, KeyError, TypeError, RecursionError, LayoutError) as error:
+            raise ModelError(f"{source}: damaged metadata ({error!r})") from error
