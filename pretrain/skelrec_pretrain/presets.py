@@ -1,0 +1,106 @@
+"""The named recipes: `paper` is each paper's own, and `small` suits a laptop and a small set."""
+
+from dataclasses import replace
+from typing import Literal
+
+from skelrec_pretrain.config import (
+    AsymmetricConfig,
+    Config,
+    Method,
+    Preset,
+    ProbeConfig,
+    TopomaskConfig,
+)
+
+Protocol = Literal["linear", "knn", "finetune"]
+
+SMALL_SET_CLIPS = 10_000  # below this many training clips the default preset is `small`
+
+PRETRAINING: dict[tuple[Method, Preset], Config] = {
+    ("asymmetric", "paper"): AsymmetricConfig(),
+    ("topomask", "paper"): TopomaskConfig(),
+    ("asymmetric", "small"): AsymmetricConfig(
+        epochs=40,
+        batch_size=32,
+        optimiser="adamw",
+        learning_rate=3e-3,
+        weight_decay=0.01,
+        decay="cosine",
+        warmup_share=0.1,
+        normalisation="body",
+        frames=24,
+        width=64,
+        stgcn_widths=(16, 32),
+        stgcn_kernel=5,
+        stgcn_dropout=0,
+        projection_size=64,
+        queue_size=512,
+        key_momentum=0.95,
+        temperature=0.1,
+        mining_after=1000,
+        keep_every=10,
+    ),
+    ("topomask", "small"): TopomaskConfig(
+        epochs=40,
+        batch_size=32,
+        optimiser="adamw",
+        learning_rate=3e-3,
+        weight_decay=0.01,
+        decay="cosine",
+        warmup_share=0.1,
+        normalisation="body",
+        frames=16,
+        source_frames=32,
+        width=256,
+        gru_layers=1,
+        projection_size=64,
+        queue_size=512,
+        key_momentum=0.95,
+        temperature=0.1,
+        crop_share=0.5,
+        crop_floor=8,
+        local_shear=0.5,
+        mask_segments=4,
+        decoder_width=64,
+        decoder_layers=1,
+        keep_every=10,
+    ),
+}
+
+_PAPER_LINEAR: dict[Method, ProbeConfig] = {
+    "asymmetric": ProbeConfig(learning_rate=3.0, decay_epochs=(80,)),
+    "topomask": ProbeConfig(batch_size=256, decay_epochs=(20, 50, 80), crop_share=0.5),
+}
+_PAPER_FINETUNE = ProbeConfig(weight_decay=1e-4, decay="cosine", crop_share=0.5, hidden_size=1024)
+_PAPER_TRANSFER = replace(
+    _PAPER_FINETUNE,
+    epochs=80,
+    batch_size=64,
+    learning_rate=0.01,
+    decay="steps",
+    decay_epochs=(50, 70),
+    hidden_size=0,
+)
+_SMALL_FINETUNE = ProbeConfig(
+    epochs=40,
+    batch_size=32,
+    optimiser="adamw",
+    learning_rate=3e-3,
+    weight_decay=0.05,
+    decay="cosine",
+    warmup_share=0.1,
+    crop_share=0.6,
+    crop_floor=8,
+    shear=0.2,
+    turn_degrees=30,
+    label_smoothing=0.1,
+)
+
+
+def probe_preset(method: Method, preset: Preset, protocol: Protocol, transfer: bool) -> ProbeConfig:
+    """The settings with which a run's own preset evaluates it."""
+    if protocol != "finetune":
+        return _PAPER_LINEAR[method] if preset == "paper" else ProbeConfig(solver="exact")
+    if preset == "small":
+        return _SMALL_FINETUNE
+    return _PAPER_TRANSFER if transfer else _PAPER_FINETUNE
