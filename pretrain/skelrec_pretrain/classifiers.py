@@ -19,6 +19,7 @@ from skelrec_pretrain.embedder import Embedder
 from skelrec_pretrain.loop import Trainer
 
 _CROP_OVERSAMPLING = 3  # a clip is held at this many times the encoder's frames before a crop
+_SETTLING_BATCH = 128
 _NEIGHBOUR_BLOCK = 1024  # test clips compared at once
 
 
@@ -102,7 +103,27 @@ def train_head(
     source = Labelled(examples, torch.from_numpy(clips.require_labels()).to(device))
     objective = Classification(embedder, len(clips.class_names), config, tune)
     Trainer(objective, source, config, device).fit(progress)
+    if tune and config.settle_norms:
+        settle_norms(embedder, ClipBank(clips, embedder.normaliser, embedder.frames, device))
     return objective.head.as_linear()
+
+
+@torch.no_grad()
+def settle_norms(embedder: Embedder, bank: ClipBank) -> None:
+    """Set batch norm's running statistics to those of the plain clips.
+
+    After the few steps that a small set gives, the moving averages still lag far behind.
+    """
+    norms = [module for module in embedder.modules() if isinstance(module, nn.BatchNorm1d)]
+    momenta = [norm.momentum for norm in norms]
+    order = torch.randperm(len(bank), device=bank.clip_of.device)
+    for count, indices in enumerate(order.tensor_split(1 + len(bank) // _SETTLING_BATCH), start=1):
+        for norm in norms:
+            norm.momentum = 1 / count
+        batch = bank.batch(indices)
+        embedder.train().embed_normalised(batch.joints, batch.duration_s)
+    for norm, momentum in zip(norms, momenta, strict=True):
+        norm.momentum = momentum
 
 
 def nearest_labels(known: Floats, labels: Ints, embeddings: Floats, neighbours: int) -> Ints:

@@ -68,6 +68,10 @@ class Config(Schedule):
     rotate_degrees: float = 30.0
     noise: float = 0.05
     blur_normalised: bool = True
+    # Not in the papers. In a set of few people, build and pace would tell clips apart too easily.
+    posture: float = 0.0  # the deviation of a fixed offset for each joint
+    stretch: float = 0.0  # each axis is scaled by up to this share either way
+    warp: float = 0.0  # the middle of a clip moves by up to this share of its length
 
     keep_every: int = 50  # epochs between the encoders kept for `probe --epoch`
     compile: bool = False
@@ -80,7 +84,8 @@ class Config(Schedule):
         require_range(self, "queue_size keep_every", 1)
         require_range(self, "key_momentum", 0, 1)
         require_range(self, "stgcn_dropout", 0, 0.99)
-        require_range(self, "shear rotate_degrees noise", 0)
+        require_range(self, "shear rotate_degrees noise posture", 0)
+        require_range(self, "stretch warp", 0, 0.5)
         require_range(self, "temperature", 1e-3)
         require_range(self, "window_s", 0.1, self.longest_clip_s)
         if not self.views or len(set(self.views)) < len(self.views):
@@ -174,6 +179,7 @@ class ProbeConfig(Schedule):
     turn_degrees: float = 0.0  # either way about the vertical
     hidden_size: int = 0  # of the fine-tuned classifier; 0 makes it linear
     label_smoothing: float = 0.0
+    settle_norms: bool = False  # after fine-tuning, measure batch norm's statistics afresh
     neighbours: int = 1
 
     def __post_init__(self) -> None:

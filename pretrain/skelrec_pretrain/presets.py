@@ -94,6 +94,7 @@ _SMALL_FINETUNE = ProbeConfig(
     shear=0.2,
     turn_degrees=30,
     label_smoothing=0.1,
+    settle_norms=True,
 )
 
 

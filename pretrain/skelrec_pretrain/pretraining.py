@@ -79,6 +79,7 @@ def pretrain(
         cost = measure_cost(embedder, objective)
         identity = len(clips), _digest(clips)
         run = Run(folder, kind, recipe, config, clips.layout, clips.people, source, *identity, cost)
+        del both_sides, clips  # the bank has its own copy, and NTU-120's takes gigabytes
         encoders = nn.ModuleDict({str(view): net for view, net in objective.encoders.items()})
         trainer = Trainer(objective, bank, config, place)
         history = _restore(trainer, earlier, run) if earlier else []

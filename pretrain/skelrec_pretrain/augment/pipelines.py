@@ -25,6 +25,15 @@ def by_name(config: Config) -> dict[Augmentation, Callable[[Tensor], Tensor]]:
     }
 
 
+def restyle(x: Tensor, config: Config) -> Tensor:
+    """The same action by someone of another build and pace; the `paper` presets leave it as is."""
+    if config.warp:
+        x = temporal.warp(x, config.warp)
+    if config.stretch:
+        x = spatial.stretch(x, config.stretch)
+    return spatial.shift_joints(x, config.posture) if config.posture else x
+
+
 def branch(x: Tensor, names: Collection[Augmentation], config: Config) -> Tensor:
     """Paper 1: crop, shear, rotate half the time, and half the time exactly one of the rest."""
     augment = by_name(config)

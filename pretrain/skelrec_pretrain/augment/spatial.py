@@ -44,6 +44,16 @@ def add_noise(x: Tensor, deviation: float) -> Tensor:
     return x + torch.randn_like(x) * (seen(x) * deviation)
 
 
+def shift_joints(x: Tensor, deviation: float) -> Tensor:
+    """Move each joint by its own normal offset, the same in every frame."""
+    return x + torch.randn_like(x[:, :1]) * deviation * seen(x)
+
+
+def stretch(x: Tensor, share: float) -> Tensor:
+    """Scale each axis by its own factor from U(1 − share, 1 + share)."""
+    return x * uniform(x, 1 - share, 1 + share, 1, 1, 1, x.shape[-1])
+
+
 def mask_joints(x: Tensor) -> Tensor:
     """Zero 5 to 15 joints of 25 in 20 to 50 frames of 50."""
     frames, joints = x.shape[1], x.shape[3]

@@ -32,8 +32,18 @@ def crop_resize(x: Tensor, lengths: Tensor, frames: int, share: float, floor: in
     kept = (uniform(x, share, 1) * lengths).floor().clamp(min=floor).minimum(lengths) / lengths
     start = uniform(x, 0, 1) * (1 - kept)
     centres = (torch.arange(frames, device=x.device) + 0.5) / frames
-    position = (start[:, None] + kept[:, None] * centres) * x.shape[1] - 0.5
-    position = position.clamp(0, x.shape[1] - 1)
+    return _sampled(x, start[:, None] + kept[:, None] * centres)
+
+
+def warp(x: Tensor, share: float) -> Tensor:
+    """Play one half of each clip faster and the other slower; the middle moves by up to `share`."""
+    centres = (torch.arange(x.shape[1], device=x.device) + 0.5) / x.shape[1]
+    return _sampled(x, centres + uniform(x, -share, share, 1) * (1 - (2 * centres - 1).abs()))
+
+
+def _sampled(x: Tensor, places: Tensor) -> Tensor:
+    """Interpolate each clip at its row of (N, T') places, from 0 at its start to 1 at its end."""
+    position = (places * x.shape[1] - 0.5).clamp(0, x.shape[1] - 1)
     before, after = take_frames(x, position.long()), take_frames(x, position.ceil().long())
     weight = position.frac()[:, :, None, None, None]
     # Beside a missing joint take the nearer frame: blending would drag it towards the origin.

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from skelrec.layouts import Layout
+from skelrec_pretrain.encoders.recurrence import run_gru
 
 
 def xavier_gru(inputs: int, hidden: int, layers: int, bidirectional: bool) -> nn.GRU:
@@ -32,8 +33,7 @@ class BiGRU(nn.Module):
         x = x.flatten(2)
         parts = x.tensor_split(groups) if groups > 1 else [x]
         x = torch.cat([self.input_norm(part.flatten(0, 1)).view_as(part) for part in parts])
-        features: Tensor = self.gru(x)[0]
-        return features
+        return run_gru(self.gru, x)
 
     def forward(self, x: Tensor) -> Tensor:
         return self.frames(x).mean(dim=1)

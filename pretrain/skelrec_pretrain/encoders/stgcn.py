@@ -101,7 +101,10 @@ class Block(nn.Module):
         if self.training and self.dropout:
             y = quick_dropout(y, self.dropout)
         if self.residual_conv is not None and self.residual_norm is not None:
-            x = self.residual_norm(_over_time(self.residual_conv, x), repeats)
+            # As a channels-last convolution, this crashes torch's CPU backward at narrow widths.
+            weight, bias = self.residual_conv.weight.flatten(1), self.residual_conv.bias
+            x = functional.linear(x[:, :, :: self.stride].contiguous(), weight, bias)
+            x = self.residual_norm(x, repeats)
         output: Tensor = (y + x).relu_() if self.residual else y.relu()
         return output
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from skelrec.layouts import Layout
-from skelrec_pretrain.augment.pipelines import branch
+from skelrec_pretrain.augment.pipelines import branch, restyle
 from skelrec_pretrain.batches import Batch
 from skelrec_pretrain.config import AsymmetricConfig, View
 from skelrec_pretrain.encoders import Encoder, build_encoder
@@ -33,8 +33,8 @@ class Asymmetric(nn.Module):
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         """Return each view's loss; `epoch` counts from 1."""
         config, tau = self.config, self.config.temperature
-        x_q = branch(batch.joints, config.query_augmentations, config)
-        x_k = branch(batch.joints, config.key_augmentations, config)
+        x_q = branch(restyle(batch.joints, config), config.query_augmentations, config)
+        x_k = branch(restyle(batch.joints, config), config.key_augmentations, config)
         s = {}
         for view, moco in self.mocos.items():
             k = moco.keys(self.views(x_k, view))

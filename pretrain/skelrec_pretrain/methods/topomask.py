@@ -14,6 +14,7 @@ from skelrec_pretrain.batches import Batch
 from skelrec_pretrain.config import TopomaskConfig, View
 from skelrec_pretrain.encoders import Encoder, build_encoder
 from skelrec_pretrain.encoders.gru import xavier_gru
+from skelrec_pretrain.encoders.recurrence import run_gru
 from skelrec_pretrain.methods.dropping import build_dropping
 from skelrec_pretrain.methods.moco import MoCo, log_probabilities, nce
 
@@ -77,9 +78,10 @@ class Topomask(nn.Module):
 
     def _cropped(self, batch: Batch) -> Tensor:
         config = self.config
-        return crop_resize(
+        x = crop_resize(
             batch.joints, batch.lengths, config.frames, config.crop_share, config.crop_floor
         )
+        return pipelines.restyle(x, config)
 
     def _augmented(self, batch: Batch) -> Tensor:
         if self.config.base_augmentation == "extreme":
@@ -104,7 +106,7 @@ class Decoder(nn.Module):
         h = self.entry(features.flatten(0, 1)).unflatten(0, features.shape[:2])
         if h.shape[1] != self.frames:  # a strided encoder: repeat its frames
             h = h[:, torch.arange(self.frames, device=h.device) * h.shape[1] // self.frames]
-        clip: Tensor = self.exit(self.gru(h)[0]).float().unflatten(2, self.pose)
+        clip: Tensor = self.exit(run_gru(self.gru, h)).float().unflatten(2, self.pose)
         return clip
 
 
