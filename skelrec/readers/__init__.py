@@ -1,0 +1,43 @@
+"""Reading any supported file, or an array, into a Recording."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+
+from skelrec.files import PathLike
+from skelrec.options import ReadKeywords, ReadOptions
+from skelrec.readers.array import read_array
+from skelrec.readers.finding import find_recordings
+from skelrec.readers.formats import read_path
+from skelrec.recording import Recording
+
+__all__ = ["Source", "find_recordings", "read"]
+
+Source = PathLike | ArrayLike | Recording
+_NO_OPTIONS = ReadOptions()
+
+
+def read(
+    source: Source, options: ReadOptions | None = None, **fields: Unpack[ReadKeywords]
+) -> Recording:
+    """Return the recording in a file, a folder of frames or an array.
+
+    Args:
+        source: an array is (frames, joints, dims) or (frames, people, joints, dims); one more
+            column is the confidence. A Recording is returned as it is.
+        fields: fields of `options`, given singly.
+
+    Raises:
+        RecordingError: the source cannot be read.
+        LayoutError: its joint order is unknown, or is not the one given.
+    """
+    if isinstance(source, Recording):
+        return source
+    if fields:
+        options = replace(options, **fields) if options else ReadOptions(**fields)
+    if isinstance(source, str | os.PathLike):
+        return read_path(Path(source), options or _NO_OPTIONS)
+    return read_array(source, options or _NO_OPTIONS)

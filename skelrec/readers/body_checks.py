@@ -1,0 +1,110 @@
+"""What the shape of a body reveals about the file that holds it: its axes and joint order.
+
+Every function takes (..., joints, dims) positions in the file's own axes.
+"""
+
+import numpy as np
+
+from skelrec.arrays import Floats
+from skelrec.axes import Axes
+from skelrec.layouts import Layout, sources_of
+from skelrec.limits import MAX_COORDINATE
+
+_SAMPLE = 200  # poses are enough to judge by
+_UPRIGHT = 0.7  # the cosine of the lean up to which a trunk counts as upright
+_BACKWARDS = -0.06  # in trunk lengths
+_DIRECTIONS = {"y": (1, 1), "z": (2, 1), "-y": (1, -1)}
+
+
+class _Body:
+    """A sample of poses whose joints are looked up by name, NaN where missing."""
+
+    def __init__(self, joints: Floats, layout: Layout) -> None:
+        poses = joints.reshape(-1, *joints.shape[-2:])
+        poses = poses[np.nan_to_num(poses[..., 0]).any(axis=-1)]
+        self.poses = poses[:: max(1, len(poses) // _SAMPLE)].astype(np.float64)
+        self.poses[~(np.abs(self.poses) < MAX_COORDINATE).all(axis=-1)] = np.nan
+        self.poses[~self.poses.any(axis=-1)] = np.nan
+        self.layout = layout
+        self.hips = self.middle("hip")
+        self.trunk = self.middle("shoulder") - self.hips
+        self.trunk_length = _median(_length(self.trunk)) or np.nan
+
+    def joint(self, name: str) -> Floats:
+        groups = sources_of(name, self.layout)
+        return self.poses[:, groups[0]].mean(axis=1) if groups else self.poses[:, 0] * np.nan
+
+    def middle(self, name: str) -> Floats:
+        return (self.joint(f"left_{name}") + self.joint(f"right_{name}")) / 2
+
+    def upright_share(self, up: str) -> float:
+        column, sign = _DIRECTIONS[up]
+        seen = self.trunk[np.isfinite(self.trunk[:, 0])]
+        return float((sign * seen[:, column] > _UPRIGHT * _length(seen)).sum() / max(len(seen), 1))
+
+    def rests_on_floor(self, up: str) -> bool:
+        column, sign = _DIRECTIONS[up]
+        lowest = np.fmin.reduce(sign * self.poses[..., column], axis=1)
+        return abs(_median(lowest)) < 0.4 * self.trunk_length
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.linalg.norm(vectors, axis=-1)
+
+
+def _median(values: Floats) -> float:
+    seen = values[np.isfinite(values)]
+    return float(np.median(seen)) if seen.size else np.nan
+
+
+def is_centred_on_hips(joints: Floats, layout: Layout) -> bool:
+    """Return whether the origin lies between the hips, as in MediaPipe's world landmarks."""
+    body = _Body(joints, layout)
+    return _median(_length(body.hips[:, :2])) < 0.1 * _median(_length(body.trunk[:, :2]))
+
+
+def is_picture(joints: Floats, layout: Layout) -> bool:
+    """Return whether x and y are places in a picture, and z only a guess at relative depth."""
+    body = _Body(joints, layout)
+    x, y, z = (body.poses[..., axis] for axis in range(3))
+    size = _median(np.fmax.reduce(y, axis=1) - np.fmin.reduce(y, axis=1))
+    in_picture = _median(x) > 0 and _median(y) > 0 and not is_centred_on_hips(joints, layout)
+    hip_depth = _median(np.abs(body.hips[:, 2]))
+    about_hips = (_median(np.abs(z)) / 10 if np.isnan(hip_depth) else hip_depth) < 0.1 * size
+    return in_picture and about_hips and body.upright_share("y") < 0.5
+
+
+def asymmetry(joints: Floats, layout: Layout) -> float:
+    """Return how much left and right bones differ in length: near 0 on the right layout."""
+    poses = _Body(joints, layout).poses
+    lengths = np.array([_median(bone) for bone in _length(poses - poses[:, layout.parents]).T])
+    difference = np.abs(lengths - lengths[list(layout.mirror)])
+    total = lengths[np.isfinite(difference)].sum()
+    return float(np.nansum(difference) / total) if total else np.nan
+
+
+def find_up(joints: Floats, layout: Layout, usual: str) -> str:
+    """Return the axis that points up: `usual`, unless the body plainly stands along another."""
+    body = _Body(joints, layout)
+    if body.upright_share(usual) > 0.1:
+        return usual
+    for up in _DIRECTIONS:
+        # Someone who lies on the floor throughout is also in line with a level axis.
+        lying = body.rests_on_floor(usual) and not body.rests_on_floor(up)
+        if body.upright_share(up) > 0.5 and not (lying and up.strip("-") != usual.strip("-")):
+            return up
+    return usual
+
+
+def faces_backwards(joints: Floats, layout: Layout, axes: Axes) -> bool:
+    """Return whether toes, knees and nose point behind the body, as the wrong handedness makes."""
+    body = _Body(axes.to_standard(joints), layout)
+    forward = np.cross(body.joint("left_hip") - body.joint("right_hip"), body.trunk)
+    cues = [body.middle("knee") - (body.hips + body.middle("ankle")) / 2]
+    if "left_foot" in layout.joint_names:
+        cues.append(body.middle("foot") - body.middle("ankle"))
+    if "nose" in layout.joint_names:
+        cues.append(body.joint("nose") - body.middle("shoulder"))
+    scale = np.maximum(_length(forward), 1e-12) * body.trunk_length
+    ahead = np.array([_median((cue * forward).sum(axis=-1) / scale) for cue in cues])
+    return bool(np.nansum(ahead) < _BACKWARDS * len(cues) and not (ahead > -_BACKWARDS).any())

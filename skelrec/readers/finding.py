@@ -1,0 +1,74 @@
+"""Finding the recordings among the files that a user names."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from skelrec.files import PathLike, natural_key
+from skelrec.readers.formats import JSON_SUFFIXES, SUFFIXES, TABLE_SUFFIXES
+
+_CLUTTER = ("__MACOSX", "__pycache__")
+
+
+def find_recordings(paths: Iterable[PathLike]) -> Iterator[Path]:
+    """Yield each path that is not a folder, and the recordings under each one that is.
+
+    Folders are searched in natural order and stray files are passed over. A folder of frame files
+    is one recording; if it holds anything else, each series of frames is a `name_*.json` pattern.
+    """
+    for path in map(Path, paths):
+        if path.is_dir():
+            yield from _search(path, frozenset())
+        else:
+            yield path
+
+
+def _search(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    resolved = folder.resolve()
+    if resolved in above:  # a link back up the tree
+        return
+    try:
+        files, folders = list_folder(folder)
+    except OSError:
+        yield folder  # reading it reports the cause
+        return
+    if any(name.casefold().endswith(JSON_SUFFIXES + TABLE_SUFFIXES) for name in files):
+        from skelrec.readers.frame_files import split_series
+        from skelrec.readers.strays import is_stray
+
+        series, files = split_series(folder, files)
+        files = [name for name in files if not is_stray(folder / name)]
+        if (
+            len(series) == 1
+            and not files
+            and not any(_holds_any(folder / name) for name in folders)
+        ):
+            yield folder
+            return
+        files += series
+    inner = set(folders)
+    for name in sorted([*files, *folders], key=natural_key):
+        if name in inner:
+            yield from _search(folder / name, above | {resolved})
+        else:
+            yield folder / name
+
+
+def list_folder(folder: Path) -> tuple[list[str], list[str]]:
+    """Return the names of a folder's files that might be recordings, and of its folders."""
+    files, folders = [], []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith((".", "~$")) or entry.name in _CLUTTER:
+                continue
+            if entry.is_dir():
+                folders.append(entry.name)
+            elif entry.name.casefold().endswith(SUFFIXES):
+                files.append(entry.name)
+    return files, folders
+
+
+def _holds_any(folder: Path) -> bool:
+    return any(
+        name.casefold().endswith(SUFFIXES) for _, _, names in os.walk(folder) for name in names
+    )

@@ -1,0 +1,63 @@
+"""Which reader takes which file. A reader is imported when its first file comes."""
+
+import stat
+from collections.abc import Callable
+from pathlib import Path
+
+from skelrec.errors import RecordingError
+from skelrec.limits import MAX_FILE_BYTES
+from skelrec.options import ReadOptions
+from skelrec.recording import Recording
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".trc")
+SUFFIXES = (".skeleton", ".bvh", ".npy", ".npz", *JSON_SUFFIXES, *TABLE_SUFFIXES)
+
+
+def read_path(path: Path, options: ReadOptions) -> Recording:
+    """Return the recording in a file, a folder of frame files or a `name_*.json` series."""
+    try:
+        if path.is_dir() or ("*" in path.name and not path.exists()):
+            from skelrec.readers.frame_files import read_frame_files
+
+            return read_frame_files(path, options)
+        check_file(path)
+        return _reader_for(path)(path, options)
+    except OSError as error:
+        raise RecordingError(f"{error.filename or path}: {error.strerror or error}") from error
+
+
+def check_file(path: Path) -> None:
+    """Refuse a file that is empty, too large, or a pipe or device that might never end."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise RecordingError(f"{path}: not a regular file")
+    if status.st_size == 0:
+        raise RecordingError(f"{path}: the file is empty")
+    if status.st_size > MAX_FILE_BYTES:
+        raise RecordingError(f"{path}: {status.st_size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+
+
+def _reader_for(path: Path) -> Callable[[Path, ReadOptions], Recording]:
+    suffix = path.suffix.casefold()
+    if suffix == ".skeleton":
+        from skelrec.readers.skeleton import read_skeleton
+
+        return read_skeleton
+    if suffix in (".npy", ".npz"):
+        from skelrec.readers.numpy_files import read_npy_file, read_npz_file
+
+        return read_npy_file if suffix == ".npy" else read_npz_file
+    if suffix == ".bvh":
+        from skelrec.readers.bvh import read_bvh
+
+        return read_bvh
+    if suffix in JSON_SUFFIXES:
+        from skelrec.readers.json_file import read_json
+
+        return read_json
+    if suffix in TABLE_SUFFIXES:
+        from skelrec.readers import table, ultralytics
+
+        return ultralytics.read_labels if ultralytics.is_label_file(path) else table.read_table
+    raise RecordingError(f"{path}: not a known kind of recording ({', '.join(SUFFIXES)})")

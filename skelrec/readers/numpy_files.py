@@ -1,0 +1,77 @@
+"""NumPy's `.npy` and `.npz` files."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skelrec.arrays import load_npz, read_npy
+from skelrec.clipset import ClipSet
+from skelrec.errors import RecordingError
+from skelrec.layouts import LAYOUTS
+from skelrec.options import ReadOptions
+from skelrec.readers import vocabulary
+from skelrec.readers.array import frames_of
+from skelrec.readers.poses import Poses, recording_of
+from skelrec.readers.text import squashed
+from skelrec.readers.timing import seconds_of
+from skelrec.recording import Recording
+
+
+def read_npy_file(path: Path, options: ReadOptions) -> Recording:
+    with path.open("rb") as file:
+        array = read_npy(file, path.stat().st_size, str(path))
+    return recording_of(Poses(frames_of(array, options, str(path)), str(path), "NumPy"), options)
+
+
+def read_npz_file(path: Path, options: ReadOptions) -> Recording:
+    """Read the joints, and any confidence, times, rate, joint names or layout beside them."""
+    source, arrays = str(path), {squashed(key): value for key, value in load_npz(path).items()}
+    if {"offsets", "joints", "unit"} <= arrays.keys():
+        return _only_clip(path, arrays["offsets"].size - 1)
+    tensors = [array for array in arrays.values() if array.ndim > 2 or len(arrays) == 1]
+    joints = vocabulary.lookup(arrays, vocabulary.JOINTS)
+    if joints is None and len(tensors) != 1:
+        raise RecordingError(f"{source}: cannot tell which array holds the joints; name it joints")
+    values = frames_of(tensors[0] if joints is None else joints, options, source)
+    poses = Poses(values, source, "NumPy")
+
+    def numbers(keys: tuple[str, ...], size: int) -> NDArray[Any] | None:
+        array = vocabulary.lookup(arrays, keys)
+        if array is not None and (array.dtype.kind not in "fiu" or array.size != size):
+            key = vocabulary.first_key(arrays, keys)
+            raise RecordingError(f"{source}: {key} needs {size:,} numbers to go with the joints")
+        return array
+
+    if (scores := numbers(vocabulary.JOINT_SCORES, values[..., 0].size)) is not None:
+        scores = scores.reshape(*values.shape[:3], 1).astype(np.float32)
+        dims = min(values.shape[3], 3)
+        poses = replace(poses, values=np.concatenate([values[..., :dims], scores], 3), dims=dims)
+    if (times := numbers(vocabulary.TIME, len(values))) is not None:
+        key = vocabulary.first_key(arrays, vocabulary.TIME) or ""
+        time_s, notes = seconds_of(times.ravel().astype(np.float64), key)
+        poses = replace(poses, time_s=time_s, notes=notes)
+    if (fps := numbers(vocabulary.FPS, 1)) is not None:
+        options = vocabulary.with_fps(options, fps.item())
+    if (names := vocabulary.lookup(arrays, vocabulary.JOINT_NAMES)) is not None:
+        if names.shape != values.shape[2:3]:
+            raise RecordingError(f"{source}: needs one name for each of {values.shape[2]} joints")
+        poses = replace(poses, names=names.astype(str).tolist())
+    elif (layout := str(arrays.get("layout"))) in LAYOUTS:
+        poses = replace(poses, usual=(layout,))
+    return recording_of(poses, options)
+
+
+def _only_clip(path: Path, count: int) -> Recording:
+    if count != 1:
+        raise RecordingError(
+            f"{path}: a prepared set of {count:,} clips, not one recording; "
+            "give it to evaluate, fit or pretrain"
+        )
+    clips = ClipSet.load(path)
+    clip = clips.clip(0)
+    return Recording(
+        clip.joints, clip.time_s, clips.layout, source=str(path), format="prepared set"
+    )
