@@ -12,7 +12,7 @@ from skelrec.limits import MAX_COORDINATE
 
 _SAMPLE = 200  # poses are enough to judge by
 _UPRIGHT = 0.7  # the cosine of the lean up to which a trunk counts as upright
-_BACKWARDS = -0.06  # in trunk lengths
+_CLEAR, _DEEP_BEND = 0.1, 0.45  # in trunk lengths
 _DIRECTIONS = {"y": (1, 1), "z": (2, 1), "-y": (1, -1)}
 
 
@@ -22,7 +22,7 @@ class _Body:
     def __init__(self, joints: Floats, layout: Layout) -> None:
         poses = joints.reshape(-1, *joints.shape[-2:])
         poses = poses[np.nan_to_num(poses[..., 0]).any(axis=-1)]
-        self.poses = poses[:: max(1, len(poses) // _SAMPLE)].astype(np.float64)
+        self.poses = poses[:: max(1, len(poses) // _SAMPLE)]
         self.poses[~(np.abs(self.poses) < MAX_COORDINATE).all(axis=-1)] = np.nan
         self.poses[~self.poses.any(axis=-1)] = np.nan
         self.layout = layout
@@ -39,13 +39,16 @@ class _Body:
 
     def upright_share(self, up: str) -> float:
         column, sign = _DIRECTIONS[up]
-        seen = self.trunk[np.isfinite(self.trunk[:, 0])]
-        return float((sign * seen[:, column] > _UPRIGHT * _length(seen)).sum() / max(len(seen), 1))
+        legs = self.hips - self.middle("ankle")
+        upright = sign * self.trunk[:, column] > _UPRIGHT * _length(self.trunk)
+        upright &= ~(sign * legs[:, column] < _UPRIGHT**2 * _length(legs))
+        return float(upright.sum() / max(np.isfinite(self.trunk[:, 0]).sum(), 1))
 
     def rests_on_floor(self, up: str) -> bool:
         column, sign = _DIRECTIONS[up]
         lowest = np.fmin.reduce(sign * self.poses[..., column], axis=1)
-        return abs(_median(lowest)) < 0.4 * self.trunk_length
+        hips = _median(sign * self.hips[:, column])
+        return -0.2 < _median(lowest) / self.trunk_length < 0.3 and hips > 0.02 * self.trunk_length
 
 
 def _length(vectors: Floats) -> Floats:
@@ -69,9 +72,9 @@ def is_picture(joints: Floats, layout: Layout) -> bool:
     x, y, z = (body.poses[..., axis] for axis in range(3))
     size = _median(np.fmax.reduce(y, axis=1) - np.fmin.reduce(y, axis=1))
     in_picture = _median(x) > 0 and _median(y) > 0 and not is_centred_on_hips(joints, layout)
-    hip_depth = _median(np.abs(body.hips[:, 2]))
-    about_hips = (_median(np.abs(z)) / 10 if np.isnan(hip_depth) else hip_depth) < 0.1 * size
-    return in_picture and about_hips and body.upright_share("y") < 0.5
+    # A camera's depth never comes near 0, and a z that points up goes with an upright body.
+    is_relative = _median(np.fmin.reduce(np.abs(z), axis=1)) < 0.15 * size
+    return in_picture and is_relative and max(map(body.upright_share, "yz")) < 0.5
 
 
 def asymmetry(joints: Floats, layout: Layout) -> float:
@@ -100,11 +103,17 @@ def faces_backwards(joints: Floats, layout: Layout, axes: Axes) -> bool:
     """Return whether toes, knees and nose point behind the body, as the wrong handedness makes."""
     body = _Body(axes.to_standard(joints), layout)
     forward = np.cross(body.joint("left_hip") - body.joint("right_hip"), body.trunk)
-    cues = [body.middle("knee") - (body.hips + body.middle("ankle")) / 2]
-    if "left_foot" in layout.joint_names:
-        cues.append(body.middle("foot") - body.middle("ankle"))
-    if "nose" in layout.joint_names:
-        cues.append(body.joint("nose") - body.middle("shoulder"))
     scale = np.maximum(_length(forward), 1e-12) * body.trunk_length
-    ahead = np.array([_median((cue * forward).sum(axis=-1) / scale) for cue in cues])
-    return bool(np.nansum(ahead) < _BACKWARDS * len(cues) and not (ahead > -_BACKWARDS).any())
+
+    def ahead(offset: Floats) -> Floats:
+        return (offset * forward).sum(axis=-1) / scale
+
+    # A depth camera bends straight knees either way, so only a deep bend counts.
+    bend = ahead(body.middle("knee") - (body.hips + body.middle("ankle")) / 2)
+    deep = bend[np.abs(bend) > _DEEP_BEND]
+    cues = [_median(deep) if len(deep) > 0.1 * len(bend) else np.nan]
+    if "left_foot" in layout.joint_names:
+        cues.append(_median(ahead(body.middle("foot") - body.middle("ankle"))))
+    if "nose" in layout.joint_names:
+        cues.append(_median(ahead(body.joint("nose") - body.middle("shoulder"))))
+    return any(cue < -_CLEAR for cue in cues) and not any(cue > _CLEAR / 2 for cue in cues)

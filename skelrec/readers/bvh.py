@@ -56,7 +56,7 @@ def read_bvh(path: Path, options: ReadOptions) -> Recording:
         "BVH",
         dims=3,
         names=[names[index] for index in wanted],
-        time_s=np.arange(found) * step_s if step_s else None,
+        time_s=np.arange(found, dtype=np.float64) * step_s if step_s else None,
     )
     return recording_of(poses, options)
 

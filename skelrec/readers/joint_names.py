@@ -10,13 +10,14 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
+from skelrec.layouts.anatomy import TORSO
 from skelrec.readers.text import squashed
 
 _MIDLINE = {
     "pelvis": "pelvis hips hip spinebase hipcenter hipcentre centerhip midhip hipmid "
     "centerofhips basespine root waist",
     "spine": "spinemid midspine spinenavel spinenaval spine torso abdomen spine1 spine01 "
-    "abdomenlower lowerback l3",
+    "abdomenlower lowerback",
     "chest": "spinechest",
     "thorax": "spineshoulder shoulderspine thorax",
     "neck": "neck shouldercenter shouldercentre centershoulder midshoulder neckbase neck1 neck01 "
@@ -68,6 +69,11 @@ def anatomical_names(names: Sequence[str]) -> tuple[str | None, ...]:
 def _resolve(names: tuple[str, ...]) -> tuple[str | None, ...]:
     bare = [squashed(re.split(r"[:|]", name.strip(":| "))[-1]) for name in names]
     spelled = max((_spellings(bare, prefix) for prefix in _prefixes(bare)), key=len)
+    # Some tools number their joints as well: "11_left_shoulder", "LeftArm_09".
+    unnumbered = [re.sub("[0-9]+", "", name) for name in bare]
+    if len(spelled) < len(TORSO):
+        choices = (_spellings(unnumbered, prefix) for prefix in _prefixes(unnumbered))
+        spelled = max(spelled, *choices, key=len)
     found: list[str | None] = [None] * len(names)
     for side, table in (("", _MIDLINE), ("left_", _SIDED), ("right_", _SIDED)):
         for joint, words in table.items():

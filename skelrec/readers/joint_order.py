@@ -125,11 +125,11 @@ def _choices(layouts: Iterable[Layout]) -> str:
 
 
 def _best_shaped(values: Floats, layout: Layout) -> Layout:
-    """Return `layout`, or a 3D tool's order where only that makes a body of a 2D picture."""
-    rivals = [other for other in _TOOL_LAYOUTS if len(other) == len(layout) and other.dims == 3]
-    if layout.dims == 3 or not rivals or layout in _MEDIAPIPE:
+    """Return `layout`, or the order of a tool with other dims where only that makes a body."""
+    rivals = [own for own in _TOOL_LAYOUTS if len(own) == len(layout) and own.dims != layout.dims]
+    if not rivals or layout in _MEDIAPIPE:
         return layout
-    own, rival = asymmetry(values[..., :2], layout), asymmetry(values[..., :2], rivals[0])
+    own, rival = (asymmetry(values[..., : layout.dims], order) for order in (layout, rivals[0]))
     if np.isfinite(rival) and own > max(_LOPSIDED, 3 * rival):
-        return Layout.of(f"{rivals[0].name} in 2D", rivals[0].joint_names, 2)
+        return Layout.of(f"{rivals[0].name} in {layout.dims}D", rivals[0].joint_names, layout.dims)
     return layout

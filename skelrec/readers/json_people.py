@@ -136,15 +136,14 @@ def _people_in_object(fields: dict[str, Any], depth: int) -> list[Person]:
         people = [Person(np.array(axes, np.float32).reshape(len(axes), len(axes[0])).T, len(axes))]
         _add_scores(people, fields.get(roles.get("score", "")))
         return people
-    person = _person_of_named_points(fields) or _person_of_flat_record(fields)
-    if person:
-        person.id = person_id(fields.get(roles.get("id", "")))
-        return [person]
+    if named := _person_of_named_points(fields) or _person_of_flat_record(fields):
+        named.id = person_id(fields.get(roles.get("id", "")))
+        return [named]
     return _people_by_id(fields, depth)
 
 
 def _add_scores(people: list[Person], scores: Any) -> None:
-    if not isinstance(scores, list) or not people[0].values.ndim == 2:
+    if not isinstance(scores, list) or people[0].values.ndim != 2:
         return
     numbers = np.array(scores, np.float32)
     if numbers.size == sum(len(person.values) for person in people):

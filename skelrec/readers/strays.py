@@ -31,7 +31,7 @@ def is_stray(path: Path) -> bool:
             head = file.read(_HEAD)
     except (RecordingError, OSError):
         return False
-    if not head.strip() or len(head) == _HEAD and name.endswith(JSON_SUFFIXES):
+    if not head.strip() or (len(head) == _HEAD and name.endswith(JSON_SUFFIXES)):
         return False
     if name.endswith(JSON_SUFFIXES):
         return not _JSON_POSITIONS.search(head) and _is_json_object(head)

@@ -110,6 +110,10 @@ def seconds_of(times: Times, key: str) -> tuple[Times | None, Notes]:
     return times * _UNITS[name], () if name == "seconds" else (f"its times are taken as {name}",)
 
 
+def is_clock(text: str) -> bool:
+    return _CLOCK.search(text) is not None
+
+
 def _numbers(texts: Sequence[str]) -> Times | None:
     try:
         numbers = np.array([float(text.replace(",", ".")) for text in texts])
@@ -126,7 +130,7 @@ def _clock(texts: Sequence[str], key: str, source: str) -> tuple[Times | None, N
     elif (seconds := _times_of_day(texts, _CLOCK)) is not None:
         notes = ()
     else:
-        wrong = (text for text in texts if _numbers([text]) is None and not _CLOCK.search(text))
+        wrong = (text for text in texts if _numbers([text]) is None and not is_clock(text))
         raise RecordingError(f"{source}: {shown(next(wrong, texts[-1]))} is not a time")
     return (seconds, notes) if seconds is not None and np.ptp(seconds) else (None, ())
 

@@ -1,4 +1,4 @@
-"""NTU RGB+D 60 and 120, whose files are named by setup, camera, performer, repetition and action."""
+"""NTU RGB+D 60 and 120, with files named by setup, camera, performer, repetition and action."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -39,7 +39,8 @@ _VALUES = 2 * len(_LAYOUT) * 3
 
 
 def plan_pku_mmd(members: Sequence[Member]) -> Plan:
-    skeletons, labels = {}, {}
+    skeletons: dict[str, Member] = {}
+    labels: dict[str, Member] = {}
     for member in matching(members, _VIDEO):
         # Folder names differ between releases; only label files have commas.
         is_labels = "," in (head := member.text(200)) or not head.strip()

@@ -31,7 +31,7 @@ _NOT_A_CLASS = re.compile(r"\d|skelet|ntu|pku|data|label|train|test|^val", re.IG
 
 @dataclass(frozen=True)
 class Prepared:
-    """What `prepare` wrote: the clips, what the source was taken for, and how many were left out."""
+    """What `prepare` wrote: the clips, what the source held, and how many were left out."""
 
     clips: ClipSet
     title: str
