@@ -1,1 +1,48 @@
 """Recognise human actions from skeleton recordings and live streams."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from skelrec.errors import SkelrecError
+
+if TYPE_CHECKING:
+    from skelrec.fitting import fit
+    from skelrec.prediction import Prediction
+    from skelrec.readers import read
+    from skelrec.recognizer import Recognizer
+    from skelrec.recording import Recording
+    from skelrec.streaming import Event, Stream, push_all
+
+__all__ = [
+    "Event",
+    "Prediction",
+    "Recognizer",
+    "Recording",
+    "SkelrecError",
+    "Stream",
+    "fit",
+    "push_all",
+    "read",
+]
+
+# Imported on first use, so that `--help` and the processes that only read files start quickly.
+_HOMES = {
+    "Event": "streaming",
+    "Prediction": "prediction",
+    "Recognizer": "recognizer",
+    "Recording": "recording",
+    "Stream": "streaming",
+    "fit": "fitting",
+    "push_all": "streaming",
+    "read": "readers",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'skelrec' has no attribute {name!r}")
+    return getattr(import_module(f"skelrec.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,26 +1,19 @@
 """Loading DATA: a prepared set, a folder per class, or a flat folder without labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from skelrec.cleaning import Track, clean, clip_of
 from skelrec.clipset import ClipSet
-from skelrec.errors import DataError, LayoutError, SkelrecError
+from skelrec.errors import DataError, LayoutError, OnError, SkelrecError, raise_error
 from skelrec.files import PathLike, natural_key
 from skelrec.layouts import LAYOUTS, Layout
 from skelrec.options import ReadOptions
 from skelrec.progress import Progress, silent
 from skelrec.readers import find_recordings, read
 
-OnError = Callable[[SkelrecError], None]
-"""Takes the error of one input, so that the others can go on. Without one, it is raised."""
-
 _PAIR_SHARE = 0.1  # of the clips must show two people for a set to keep two
-
-
-def raise_error(error: SkelrecError) -> None:
-    raise error
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The one family of exceptions that bad input raises."""
 
+from collections.abc import Callable
+
 
 class SkelrecError(Exception):
     """A fault in the user's input; the message names the source and the cause."""
@@ -27,3 +29,11 @@ class DataError(SkelrecError):
 
 class UsageError(SkelrecError):
     """An option has a wrong value or does not go with the others."""
+
+
+OnError = Callable[[SkelrecError], None]
+"""Takes the error of one input, so that the others can go on."""
+
+
+def raise_error(error: SkelrecError) -> None:
+    raise error

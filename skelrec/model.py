@@ -51,6 +51,10 @@ class Model:
             raise ModelError(f"{path}: {error.strerror}") from error
         return cls(content, str(path), device, threads)
 
+    @property
+    def name(self) -> str:
+        return Path(self.source).name
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.content, self.source, *self._settings)
 

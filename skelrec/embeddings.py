@@ -1,0 +1,31 @@
+"""The file that `embed` writes."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from skelrec.arrays import Floats
+from skelrec.errors import DataError
+from skelrec.files import PathLike, written_whole
+from skelrec.samples import Sample
+
+
+def save_embeddings(embedded: Iterable[tuple[Sample, Floats]], path: PathLike) -> tuple[int, int]:
+    """Write what `Recognizer.embed_many` yields as an `.npz` file; return the array's shape."""
+    files, people, vectors = [], [], []
+    examples = {}
+    for sample, vector in embedded:
+        examples[sample.joints.shape[-1]] = sample.file
+        if len(examples) > 1:
+            raise DataError(
+                f"{examples[2]} is 2D but {examples[3]} is 3D; their embeddings cannot be "
+                "compared, so embed them separately"
+            )
+        files.append(sample.file)
+        people.append(str(sample.person))
+        vectors.append(vector)
+    if not vectors:
+        raise DataError(f"{path}: not written, since no input could be read")
+    with written_whole(path) as partial, partial.open("wb") as file:
+        np.savez(file, embeddings=np.array(vectors), files=files, people=people)
+    return len(vectors), len(vectors[0])

@@ -1,0 +1,173 @@
+"""The runtime's front door: files and arrays in, predictions out."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Unpack
+
+from skelrec.arrays import Floats
+from skelrec.errors import OnError, SkelrecError, UsageError, raise_error
+from skelrec.files import PathLike
+from skelrec.model import Model
+from skelrec.model_info import ModelInfo
+from skelrec.options import ReadKeywords, ReadOptions
+from skelrec.parallel import batched, map_in_processes
+from skelrec.prediction import Prediction, judge
+from skelrec.readers import Source, find_recordings
+from skelrec.samples import Sample, samples_of, samples_or_errors, stacked
+from skelrec_models import model_path
+
+if TYPE_CHECKING:
+    from skelrec.streaming import Stream
+
+DEFAULT_TOP = 5
+_BATCH = 64
+
+
+class Recognizer:
+    """Labels recordings with one model. It can be shared between threads, and pickled.
+
+    Args:
+        model: a model file. By default the shipped 3D or 2D model, whichever fits each input.
+        device: "auto", "cpu" or "cuda".
+        threads: how many threads onnxruntime may use.
+        threshold: the familiarity, from 0 to 1, below which a clip is unknown.
+
+    Every method that reads takes the fields of `ReadOptions` as keywords: `layout`, `fps`, ...
+    """
+
+    def __init__(
+        self,
+        model: PathLike | None = None,
+        device: str = "auto",
+        threads: int | None = None,
+        threshold: float | None = None,
+    ) -> None:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise UsageError(f"threshold must be between 0 and 1, not {threshold}")
+        self._device, self._threads, self._threshold = device, threads, threshold
+        self._models: dict[int, Model] = {}
+        if model is not None:
+            self._models = dict.fromkeys((2, 3), Model.load(model, device, threads))
+        elif device not in ("auto", "cpu") or threads is not None:
+            self.model_for(3)  # a device that does not work fails here, and not at every input
+
+    def model_for(self, dims: int) -> Model:
+        """Return the model that judges 2D or 3D joints."""
+        if dims not in self._models:
+            self._models[dims] = Model.load(model_path(dims), self._device, self._threads)
+        return self._models[dims]
+
+    def threshold_of(self, model: Model) -> float:
+        return model.info.threshold if self._threshold is None else self._threshold
+
+    def classify(
+        self, source: Source, top: int = DEFAULT_TOP, **reading: Unpack[ReadKeywords]
+    ) -> Prediction:
+        """Return the action of whoever acts in a file, an array or a Recording."""
+        return self.predict(samples_of(source, self._info, ReadOptions(**reading), False), top)[0]
+
+    def classify_people(
+        self, source: Source, top: int = DEFAULT_TOP, **reading: Unpack[ReadKeywords]
+    ) -> list[Prediction]:
+        """Return each person's action, the most active person first."""
+        return self.predict(samples_of(source, self._info, ReadOptions(**reading), True), top)
+
+    def classify_many(
+        self,
+        sources: Iterable[Source] | PathLike,
+        top: int = DEFAULT_TOP,
+        *,
+        per_person: bool = False,
+        on_error: OnError = raise_error,
+        processes: int | None = 1,
+        **reading: Unpack[ReadKeywords],
+    ) -> Iterator[Prediction]:
+        """Yield predictions in order, lazily and in batches. A folder means its recordings.
+
+        Args:
+            on_error: takes each failed input's error, so that the others go on.
+            processes: how many read the files; None is one a core. With more than one, a script
+                needs its `if __name__ == "__main__"` guard.
+        """
+        for batch in self._batches(sources, per_person, on_error, processes, reading):
+            yield from self.predict(batch, top)
+
+    def embed(self, source: Source, **reading: Unpack[ReadKeywords]) -> Floats:
+        """Return the encoder's (embedding,) vector for whoever acts."""
+        return self._embed(samples_of(source, self._info, ReadOptions(**reading), False))[0]
+
+    def embed_many(
+        self,
+        sources: Iterable[Source] | PathLike,
+        *,
+        per_person: bool = False,
+        on_error: OnError = raise_error,
+        processes: int | None = 1,
+        **reading: Unpack[ReadKeywords],
+    ) -> Iterator[tuple[Sample, Floats]]:
+        """Yield each sample, which names its `file` and `person`, with its embedding."""
+        for batch in self._batches(sources, per_person, on_error, processes, reading):
+            yield from zip(batch, self._embed(batch), strict=True)
+
+    def stream(self, **reading: Unpack[ReadKeywords]) -> "Stream":
+        """Return a stream that takes frames and gives timed events."""
+        from skelrec.streaming import Stream
+
+        return Stream(self, ReadOptions(**reading))
+
+    def predict(self, samples: Sequence[Sample], top: int = DEFAULT_TOP) -> list[Prediction]:
+        """Judge samples that are already cleaned and resampled, all 2D or all 3D."""
+        if top < 1:
+            raise UsageError(f"top must be 1 or more, not {top}")
+        model = self.model_for(samples[0].joints.shape[-1])
+        scores, familiarity = model.score(*stacked(samples))
+        threshold = self.threshold_of(model)
+        return [
+            judge(*row, model.info, threshold, top)
+            for row in zip(samples, scores, familiarity.tolist(), strict=True)
+        ]
+
+    def _embed(self, samples: Sequence[Sample]) -> Floats:
+        return self.model_for(samples[0].joints.shape[-1]).embed(*stacked(samples))
+
+    def _info(self, dims: int) -> ModelInfo:
+        return self.model_for(dims).info
+
+    def _batches(
+        self,
+        sources: Iterable[Source] | PathLike,
+        per_person: bool,
+        on_error: OnError,
+        processes: int | None,
+        reading: ReadKeywords,
+    ) -> Iterator[list[Sample]]:
+        info_for: Callable[[int], ModelInfo] = self._info
+        if processes != 1:  # a worker gets a small description, and no model
+            infos = {dims: replace(self._info(dims), trained_on=()) for dims in (2, 3)}
+            info_for = infos.__getitem__
+        options = ReadOptions(**reading)
+        prepare = partial(samples_or_errors, info_for=info_for, options=options, per_person=per_person)
+        for found in map_in_processes(prepare, batched(_expanded(sources), _BATCH), processes, 1):
+            for dims, run in groupby(found, _dims):
+                if dims:
+                    yield [item for item in run if isinstance(item, Sample)]
+                else:
+                    for item in run:
+                        if isinstance(item, SkelrecError):
+                            on_error(item)
+
+
+def _dims(item: Sample | SkelrecError) -> int:
+    return item.joints.shape[-1] if isinstance(item, Sample) else 0
+
+
+def _expanded(sources: Iterable[Source] | PathLike) -> Iterator[Source]:
+    for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
+        if isinstance(source, str | os.PathLike):
+            # An empty folder is passed on as it is, and reading it reports that.
+            yield from list(find_recordings([source])) or [source]
+        else:
+            yield source
