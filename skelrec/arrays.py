@@ -19,6 +19,8 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Ids = NDArray[np.object_]
 
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
 
 def read_npy(file: IO[bytes], size: int, source: str) -> NDArray[Any]:
     """Read one array from an open `.npy` file of `size` bytes. No pickle is run."""
@@ -52,5 +54,5 @@ def load_npz(path: PathLike, limit: int = MAX_FILE_BYTES) -> dict[str, NDArray[A
             return arrays
     except OSError as error:
         raise RecordingError(f"{path}: {error.strerror or error}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except ZIP_ERRORS as error:
         raise RecordingError(f"{path}: not a whole .npz file ({error})") from error

@@ -11,13 +11,14 @@ from skelrec.errors import LayoutError, RecordingError
 from skelrec.gaps import fill_gaps
 from skelrec.layouts import Layout, map_joints
 from skelrec.recording import Recording
-from skelrec.tracking import PersonId, Tracker, body_size, mean_seen, squared_length
+from skelrec.tracking import PersonId, Tracker, body_size, mean_seen
 
 MIN_CONFIDENCE = 0.2
 # An extra track is a ghost if it is brief, a fragment, or stiller than any living person.
 _GHOST_TIME_SHARE, _GHOST_TIME_S = 0.25, 1.0
 _GHOST_JOINT_SHARE = 0.4
 _GHOST_MOTION = 0.003  # in body sizes
+_CHANCE_CARRY = 0.15  # the correlation between frames that jitter may show in a short track
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +85,14 @@ def _sightings(joints: Floats, recording: Recording) -> dict[PersonId, tuple[Int
 
 
 def _motion(joints: Floats) -> float:
-    """Return how far the joints stray from their mean places, with jitter averaged out."""
+    """Return how far the joints stray from their mean places, without jitter.
+
+    Motion carries over from one frame to the next, and jitter does not.
+    """
     flat = joints.reshape(len(joints), -1)
-    group = min(4, max(1, len(flat) // 8))
-    smooth = mean_seen(flat[: len(flat) // group * group].reshape(-1, group, flat.shape[1]))
-    strayed = squared_length((smooth - mean_seen(smooth)).reshape(-1, joints.shape[-1]))
-    return float(np.sqrt(np.nan_to_num(mean_seen(strayed[:, None])[0])))
+    strayed = np.nan_to_num(flat - mean_seen(flat), copy=False)
+    lasting = abs(np.vdot(strayed[1:], strayed[:-1])) - _CHANCE_CARRY * np.vdot(strayed, strayed)
+    return float(np.sqrt(max(lasting, 0) / np.isfinite(joints[..., 0]).sum()))
 
 
 def _without_ghosts(tracks: list[Track]) -> list[Track]:

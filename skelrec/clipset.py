@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skelrec.arrays import Floats, Ints, Mask, load_npz
+from skelrec.arrays import ZIP_ERRORS, Floats, Ints, Mask, load_npz
 from skelrec.clips import Clip
 from skelrec.errors import DataError, LayoutError, UsageError
 from skelrec.files import PathLike, written_whole
@@ -192,6 +193,15 @@ class ClipSet:
             raise DataError(f"{path}: not a prepared set: it has no {error} array") from error
         except (ValueError, TypeError, IndexError) as error:
             raise DataError(f"{path}: a damaged prepared set: {error}") from error
+
+
+def is_prepared_set(path: PathLike) -> bool:
+    """Return whether a file has a prepared set's arrays, without reading them."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {"joints.npy", "offsets.npy", "unit.npy"} <= set(archive.namelist())
+    except (OSError, *ZIP_ERRORS):
+        return False
 
 
 def spans_of(offsets: Ints) -> Ints:

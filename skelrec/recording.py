@@ -39,6 +39,12 @@ class Recording:
     notes: tuple[str, ...] = ()
 
 
+def are_fractions(joints: Floats) -> bool:
+    """Return whether 2D joints are fractions of a picture. Guessed legs can lie far below it."""
+    x = joints[..., 0]
+    return not ((x > 4) & (x < MAX_COORDINATE)).any()
+
+
 def settle_joints(
     joints: Floats,
     confidence: Floats | None,
@@ -60,7 +66,7 @@ def settle_joints(
     axes = axes or layout.axes
     if options.up or options.left_handed:
         axes = Axes(options.up or axes.up, options.left_handed)
-    if options.aspect and layout.dims == 2:
+    if options.aspect and layout.dims == 2 and are_fractions(joints):
         joints[..., 0] *= options.aspect
     joints = axes.to_standard(joints)
     if options.mirrored:

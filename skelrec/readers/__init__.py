@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from skelrec.files import PathLike
 from skelrec.options import ReadKeywords, ReadOptions
 from skelrec.readers.array import read_array
-from skelrec.readers.finding import find_recordings
+from skelrec.readers.finding import find_recordings, recordings_under
 from skelrec.readers.formats import read_path
 from skelrec.recording import Recording
 
-__all__ = ["Source", "find_recordings", "read"]
+__all__ = ["Source", "find_recordings", "read", "recordings_under"]
 
 Source = PathLike | ArrayLike | Recording
 _NO_OPTIONS = ReadOptions()

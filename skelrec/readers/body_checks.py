@@ -77,13 +77,19 @@ def is_picture(joints: Floats, layout: Layout) -> bool:
     return in_picture and is_relative and max(map(body.upright_share, "yz")) < 0.5
 
 
-def asymmetry(joints: Floats, layout: Layout) -> float:
-    """Return how much left and right bones differ in length: near 0 on the right layout."""
-    poses = _Body(joints, layout).poses
-    lengths = np.array([_median(bone) for bone in _length(poses - poses[:, layout.parents]).T])
-    difference = np.abs(lengths - lengths[list(layout.mirror)])
-    total = lengths[np.isfinite(difference)].sum()
-    return float(np.nansum(difference) / total) if total else np.nan
+def has_pelvis_and_spine(joints: Floats, layout: Layout) -> bool:
+    """Return whether the joints that `layout` calls pelvis and spine lie where those do."""
+    body = _Body(joints, layout)
+    pelvis, hip_width = body.joint("pelvis"), _length(body.joint("left_hip") - body.hips) * 2
+    off_centre = _median(_length(pelvis - body.hips)) / (_median(hip_width) or np.nan)
+    bent = _median(_length(body.joint("spine") - body.hips - body.trunk / 2)) / body.trunk_length
+    return off_centre < 0.35 and bent < 0.25
+
+
+def has_scores_for_z(values: Floats) -> bool:
+    """Return whether three columns are x and y in pixels and a confidence."""
+    third = values[..., 2]
+    return bool((values[..., :2] > 20).any() and not ((third < 0) | (third > 1.5)).any())
 
 
 def find_up(joints: Floats, layout: Layout, usual: str) -> str:

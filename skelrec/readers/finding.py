@@ -11,19 +11,20 @@ _CLUTTER = ("__MACOSX", "__pycache__")
 
 
 def find_recordings(paths: Iterable[PathLike]) -> Iterator[Path]:
-    """Yield each path that is not a folder, and the recordings under each one that is.
+    """Yield the recordings under each folder, and any other path as it is.
 
-    Folders are searched in natural order and stray files are passed over. A folder of frame files
-    is one recording; if it holds anything else, each series of frames is a `name_*.json` pattern.
+    A folder without recordings is yielded too, so that reading it reports that.
     """
     for path in map(Path, paths):
-        if path.is_dir():
-            yield from _search(path, frozenset())
-        else:
-            yield path
+        yield from (path.is_dir() and list(recordings_under(path))) or [path]
 
 
-def _search(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+def recordings_under(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Yield a folder's recordings in natural order, passing over stray files.
+
+    A folder of frame files is one recording; if it holds anything else, each series of frames is a
+    `name_*.json` pattern.
+    """
     resolved = folder.resolve()
     if resolved in above:  # a link back up the tree
         return
@@ -49,7 +50,7 @@ def _search(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
     inner = set(folders)
     for name in sorted([*files, *folders], key=natural_key):
         if name in inner:
-            yield from _search(folder / name, above | {resolved})
+            yield from recordings_under(folder / name, above | {resolved})
         else:
             yield folder / name
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from skelrec.errors import RecordingError
 from skelrec.files import natural_key
 from skelrec.options import ReadOptions
-from skelrec.readers.finding import list_folder
+from skelrec.readers.finding import list_folder, recordings_under
 from skelrec.readers.formats import check_file
 from skelrec.readers.gathering import Gathering, Row
 from skelrec.readers.json_file import json_rows
@@ -35,8 +35,9 @@ def read_frame_files(path: Path, options: ReadOptions) -> Recording:
         if wanted in (None, pattern) and _are_frames(folder, members)
     ]
     if len(series) != 1:
-        found = f"the frames of {len(series)} recordings" if series else "no files of single frames"
-        raise RecordingError(f"{path}: holds {found}, so it is not one recording")
+        count = 0 if wanted else sum(1 for _ in recordings_under(folder))
+        found = f"{count:,} recordings, not the frames of one" if count else "no recordings"
+        raise RecordingError(f"{path}: holds {found}")
     gathering = Gathering(str(path))
     for name in sorted(series[0], key=natural_key):
         rows = list(_rows(folder / name))

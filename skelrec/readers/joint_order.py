@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from skelrec.arrays import Floats
 from skelrec.errors import LayoutError
 from skelrec.layouts import LAYOUTS, Layout, get_layout
 from skelrec.options import ReadOptions
-from skelrec.readers.body_checks import asymmetry, is_centred_on_hips
+from skelrec.readers.body_checks import has_pelvis_and_spine, has_scores_for_z, is_centred_on_hips
 
+_COCO, _H36M = LAYOUTS["coco17"], LAYOUTS["h36m17"]
 _MEDIAPIPE = (LAYOUTS["mediapipe"], LAYOUTS["mediapipe_world"])
 # No tool writes the common layouts, so a count of 13 says nothing about the order.
 _TOOL_LAYOUTS = [layout for name, layout in LAYOUTS.items() if not name.startswith("common")]
-_LOPSIDED = 0.15
 
 
 def choose_layout(
@@ -46,6 +45,8 @@ def choose_layout(
         )
     if tuple(found) == _MEDIAPIPE:
         return _MEDIAPIPE[is_centred_on_hips(values[..., :3], _MEDIAPIPE[1])], ()
+    if len(found) > 1 and columns == 3 and has_scores_for_z(values):
+        found = [layout for layout in found if layout.dims == 2]
     if len(found) > 1:
         raise LayoutError(f"{source}: {count} unnamed joints are ambiguous; pass {_choices(found)}")
     if not found:
@@ -125,11 +126,13 @@ def _choices(layouts: Iterable[Layout]) -> str:
 
 
 def _best_shaped(values: Floats, layout: Layout) -> Layout:
-    """Return `layout`, or the order of a tool with other dims where only that makes a body."""
-    rivals = [own for own in _TOOL_LAYOUTS if len(own) == len(layout) and own.dims != layout.dims]
-    if not rivals or layout in _MEDIAPIPE:
+    """Return `layout`, unless the body shows the other order of 17 joints.
+
+    Scripts that lift poses to 3D keep COCO's order, or bring 2D poses into Human3.6M's.
+    """
+    if layout not in (_COCO, _H36M):
         return layout
-    own, rival = (asymmetry(values[..., : layout.dims], order) for order in (layout, rivals[0]))
-    if np.isfinite(rival) and own > max(_LOPSIDED, 3 * rival):
-        return Layout.of(f"{rivals[0].name} in {layout.dims}D", rivals[0].joint_names, layout.dims)
-    return layout
+    order = _H36M if has_pelvis_and_spine(values[..., : layout.dims], _H36M) else _COCO
+    if order is layout:
+        return layout
+    return Layout.of(f"{order.name} in {layout.dims}D", order.joint_names, layout.dims)

@@ -76,12 +76,6 @@ def by_number(values: Floats, names: Sequence[str], given: Layout | None) -> Flo
     return whole
 
 
-def has_scores_for_z(values: Floats) -> bool:
-    """Return whether three columns are x and y in pixels and a confidence."""
-    third = values[..., 2]
-    return bool((values[..., :2] > 20).any() and not ((third < 0) | (third > 1.5)).any())
-
-
 def _upper_body_padded(values: Floats, given: Layout | None) -> Floats:
     """Widen MediaPipe's 25 upper-body landmarks, which their count would pass off as a Kinect's."""
     if values.shape[2] != 25 or values.shape[3] < 3 or given not in (None, _MEDIAPIPE):
@@ -97,7 +91,7 @@ def _coordinate_count(values: Floats, given: Layout | None) -> int:
     """Return the dims of named points whose columns have no names."""
     if values.shape[-1] != 3:
         return min(values.shape[-1], 3)
-    if has_scores_for_z(values):
+    if body_checks.has_scores_for_z(values):
         return 2
     could_be_scores = not ((values[..., 2] < 0) | (values[..., 2] > 1)).any()
     return 2 if could_be_scores and (given is None or given.dims == 2) else 3

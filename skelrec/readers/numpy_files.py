@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelrec.arrays import load_npz, read_npy
-from skelrec.clipset import ClipSet
+from skelrec.clipset import ClipSet, is_prepared_set
 from skelrec.errors import RecordingError
 from skelrec.layouts import LAYOUTS
 from skelrec.options import ReadOptions
@@ -28,9 +28,9 @@ def read_npy_file(path: Path, options: ReadOptions) -> Recording:
 
 def read_npz_file(path: Path, options: ReadOptions) -> Recording:
     """Read the joints, and any confidence, times, rate, joint names or layout beside them."""
+    if is_prepared_set(path):
+        return _only_clip(ClipSet.load(path))
     source, arrays = str(path), {squashed(key): value for key, value in load_npz(path).items()}
-    if {"offsets", "joints", "unit"} <= arrays.keys():
-        return _only_clip(path, arrays["offsets"].size - 1)
     tensors = [array for array in arrays.values() if array.ndim > 2 or len(arrays) == 1]
     joints = vocabulary.lookup(arrays, vocabulary.JOINTS)
     if joints is None and len(tensors) != 1:
@@ -64,14 +64,12 @@ def read_npz_file(path: Path, options: ReadOptions) -> Recording:
     return recording_of(poses, options)
 
 
-def _only_clip(path: Path, count: int) -> Recording:
-    if count != 1:
+def _only_clip(clips: ClipSet) -> Recording:
+    if len(clips) != 1:
         raise RecordingError(
-            f"{path}: a prepared set of {count:,} clips, not one recording; "
+            f"{clips.source}: a prepared set of {len(clips):,} clips, not one recording; "
             "give it to evaluate, fit or pretrain"
         )
-    clips = ClipSet.load(path)
     clip = clips.clip(0)
-    return Recording(
-        clip.joints, clip.time_s, clips.layout, source=str(path), format="prepared set"
-    )
+    time_s = clip.time_s - clip.time_s[0]
+    return Recording(clip.joints, time_s, clips.layout, source=clips.source, format="prepared set")

@@ -12,9 +12,9 @@ from skelrec.layouts import Layout, get_layout
 from skelrec.options import DEFAULT_FPS, ReadOptions
 from skelrec.readers import body_checks
 from skelrec.readers.joint_order import choose_layout, split_confidence, unused_layout_note
-from skelrec.readers.named_joints import by_name, by_number, has_scores_for_z
+from skelrec.readers.named_joints import by_name, by_number
 from skelrec.readers.text import shown
-from skelrec.recording import Recording, build_recording
+from skelrec.recording import Recording, are_fractions, build_recording
 
 ASSUMED_FPS_NOTE = f"no frame rate is stated; {DEFAULT_FPS:g} a second assumed (--fps)"
 _ASPECT_NOTE = "x and y are fractions of a picture, assumed square (--aspect)"
@@ -60,7 +60,7 @@ def recording_of(poses: Poses, options: ReadOptions) -> Recording:
 
     if layout.dims == 2:
         joints[(joints[..., 0] == -1) & (joints[..., 1] == -1)] = np.nan
-        if options.aspect is None and not (joints > 4).any():
+        if options.aspect is None and are_fractions(joints):
             joints[..., 0] *= poses.aspect or 1
             notes += () if poses.aspect else (_ASPECT_NOTE,)
     if poses.time_s is None and options.fps is None:
@@ -95,7 +95,8 @@ def _with_layout(
                 "pass --layout with their order"
             )
         values = values if numbered is None else numbered
-        if dims == values.shape[3] == 3 and values.shape[2] != 33 and has_scores_for_z(values):
+        is_triples = dims == values.shape[3] == 3 and values.shape[2] != 33
+        if is_triples and body_checks.has_scores_for_z(values):
             dims = 2  # a script called the confidence z
     return values, dims, *choose_layout(values, options, poses.source, dims, poses.usual)
 

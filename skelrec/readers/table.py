@@ -13,8 +13,8 @@ from skelrec.readers.detections import PersonId, by_frame, person_id, places_wit
 from skelrec.readers.point_columns import column_key
 from skelrec.readers.poses import Poses, recording_of
 from skelrec.readers.table_columns import find_columns
-from skelrec.readers.table_rows import Labels, RowReader, is_blank
-from skelrec.readers.table_text import describe_table
+from skelrec.readers.table_rows import Labels, RowReader
+from skelrec.readers.table_text import describe_table, is_blank, is_numeric
 from skelrec.readers.text import line_blocks, numbered_lines, open_text, squashed
 from skelrec.readers.timing import timeline
 from skelrec.recording import Recording
@@ -101,7 +101,9 @@ def _widened(
     group = _ranks(group)[0]
     names = None
     if "joint" in labels:
-        joint, first_rows = _ranks(labels["joint"].codes.astype(np.int64))
+        spellings = [text if is_numeric(text) else squashed(text) for text in labels["joint"].texts]
+        alike = np.unique(np.array(spellings, object), return_inverse=True)[1]
+        joint, first_rows = _ranks(alike[labels["joint"].codes])
         names, count = labels["joint"].at(first_rows), len(first_rows)
         turn = places_within(group * count + joint)
     else:

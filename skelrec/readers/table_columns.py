@@ -13,8 +13,8 @@ from skelrec.readers import vocabulary
 from skelrec.readers.joint_names import anatomical_names
 from skelrec.readers.joint_order import groupings, unfit_width, unflatten
 from skelrec.readers.point_columns import Points, column_key, find_points
-from skelrec.readers.table_rows import cell_value, is_blank
-from skelrec.readers.table_text import Table, is_numeric, numbers_in_brackets
+from skelrec.readers.table_rows import cell_value
+from skelrec.readers.table_text import Table, is_blank, is_numeric, numbers_in_brackets
 from skelrec.readers.text import squashed
 from skelrec.readers.timing import is_clock
 from skelrec.readers.vocabulary import MAX_COLUMNS, MIN_JOINTS
@@ -140,10 +140,10 @@ def _columns_by_value(table: Table, options: ReadOptions) -> Columns:
         filled = [cell for cell in cells if not is_blank(cell)]
         if column in roles.values() or not any(map(str.strip, cells)):
             continue
-        if 2 * sum(map(is_numeric, filled)) >= len(filled):
-            numbers[column] = np.array([cell_value(cell, table, lenient=True) for cell in cells])
-        elif all(map(is_clock, filled)):
+        if filled and all(map(is_clock, filled)):
             roles.setdefault("time", column)
+        elif 2 * sum(map(_is_meant_as_number, filled)) >= len(filled):
+            numbers[column] = np.array([cell_value(cell, table, lenient=True) for cell in cells])
         elif len(table.header) < _LONG_WIDTH and len(set(filled)) >= MIN_JOINTS:
             roles.setdefault("joint", column)
         elif len(set(filled)) > 1 and all(any(map(str.isdigit, cell)) for cell in filled):
@@ -217,6 +217,11 @@ def _long_block(
             f"{table.source}: cannot tell its columns; name them frame, joint, x, y, z"
         )
     return extras, Points(np.array([[block]]), ("",), None)
+
+
+def _is_meant_as_number(cell: str) -> bool:
+    """Count "(0.5)" and "0.5-" too: passing over their columns would shift every later joint."""
+    return is_numeric(cell.strip().strip("()-"))
 
 
 def _is_whole(values: Times) -> bool:

@@ -14,11 +14,18 @@ from numpy.typing import NDArray
 from skelrec.arrays import Floats, Ints
 from skelrec.errors import RecordingError
 from skelrec.limits import MAX_POINTS
-from skelrec.readers.table_text import Table, is_numeric, numbers_in_brackets, split_cells
+from skelrec.readers.table_text import (
+    Table,
+    is_blank,
+    is_comment,
+    is_numeric,
+    numbers_in_brackets,
+    split_cells,
+)
 from skelrec.readers.text import Lines, shown, squashed
 from skelrec.readers.vocabulary import STATES
 
-_BLANKS = frozenset(("", "nan", "na", "n/a", "#n/a", "none", "null", "-", "--", "?", "[]", "<na>"))
+_SUMMARIES = frozenset(("total", "sum", "mean", "average"))
 _GROUPED = re.compile(r"[-+]?[0-9]{1,3}([,.' \xa0\u202f][0-9]{3})+")
 _WRAPPED = re.compile(r"[\w.]+\(([^()]*)\)")  # np.float32(0.5), tensor(0.5)
 
@@ -32,10 +39,6 @@ class Labels:
 
     def at(self, rows: Ints) -> list[str]:
         return [self.texts[code] for code in self.codes[rows].tolist()]
-
-
-def is_blank(cell: str) -> bool:
-    return cell.strip().casefold() in _BLANKS
 
 
 def cell_value(cell: str, table: Table, lenient: bool = False) -> float:
@@ -111,7 +114,7 @@ class RowReader:
         """Return a block in which every row is whole and every number plain; otherwise None."""
         table = self._table
         lines = [line for line in lines if line and not line.isspace()]
-        if self._bracketed or not lines:
+        if self._bracketed or not lines or self._is_remark(split_cells(lines[-1], table.separator)):
             return None
         if table.separator == " ":
             widths = {len(line.split()) for line in lines}
@@ -151,12 +154,16 @@ class RowReader:
         return np.array(records, self._record)
 
     def _is_remark(self, cells: Sequence[str]) -> bool:
-        """Return whether a row is empty, a comment, a lone note or the header once more."""
+        """Return whether a row is empty, a comment, a lone note, a total or the header again."""
         filled = [cell for cell in cells if cell and not cell.isspace()]
-        if not filled or (filled[0].lstrip().startswith("#") and not is_blank(filled[0])):
+        if not filled or is_comment(filled[0]):
             return True
-        if len(filled) == 1 and not self._bracketed:
-            return not is_numeric(filled[0]) and not is_blank(filled[0])
+        if len(filled) == 1:
+            return not (
+                is_numeric(filled[0]) or is_blank(filled[0]) or numbers_in_brackets(filled[0])
+            )
+        if squashed(filled[0]) in _SUMMARIES:
+            return True
         return filled[0].strip() in self._table.header and (
             [cell.strip() for cell in filled] == list(filter(None, self._table.header))
         )

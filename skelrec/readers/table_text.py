@@ -17,6 +17,10 @@ _HEAD_LINES = 10_000  # a recording may begin with minutes in which nobody is se
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 20_000, 12
 _TITLE_LINES = 40
 _NUMERIC = re.compile(r"\s*[-+−]?[0-9.,' \xa0\u202f]*[0-9]\.?([eE][-+]?[0-9]+)?\s*")
+# What Python, R, C++, C# and spreadsheets write for a value that they do not have.
+_BLANKS = frozenset(
+    ("", "nan", "na", "n/a", "none", "null", "-", "--", "?", "[]", "<na>", "-nan(ind)", "∞", "-∞")
+) | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
 _BRACKETED = re.compile(r"[\[({].*[0-9].*[\])}]")
 _AXIS_LABELS = frozenset(("x", "y", "z", *POINT_SCORE))
 
@@ -47,6 +51,14 @@ def split_cells(line: str, separator: str) -> list[str]:
         return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return [line]
+
+
+def is_blank(cell: str) -> bool:
+    return cell.strip().casefold() in _BLANKS
+
+
+def is_comment(first_cell: str) -> bool:
+    return first_cell.lstrip().startswith("#") and not is_blank(first_cell)
 
 
 def is_numeric(cell: str) -> bool:
@@ -118,8 +130,7 @@ def _separator_score(cells: Sequence[str]) -> tuple[bool, int]:
 
 
 def _is_full(cells: Sequence[str]) -> bool:
-    filled = sum(cell.strip().casefold() not in ("", "nan", "none", "na") for cell in cells)
-    return 2 * filled > len(cells) and not cells[0].lstrip().startswith("#")
+    return 2 * sum(map(is_blank, cells)) < len(cells) and not is_comment(cells[0])
 
 
 def _is_data(cells: Sequence[str], enough: float) -> bool:
@@ -130,7 +141,7 @@ def _is_data(cells: Sequence[str], enough: float) -> bool:
         return False
     count = _number_count(cells)
     words = sum(bool(cell.strip()) for cell in cells) - count
-    return count >= enough and count + 2 >= words and not cells[0].lstrip().startswith("#")
+    return count >= enough and count + 2 >= words and not is_comment(cells[0])
 
 
 def _counts_rows(sample: Sequence[Sequence[str]]) -> bool:

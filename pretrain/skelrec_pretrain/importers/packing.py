@@ -7,14 +7,12 @@ import numpy as np
 
 from skelrec.cleaning import clean, clip_of
 from skelrec.clipset import ClipSet, spans_of
-from skelrec.datasets import OnError
-from skelrec.errors import DataError, SkelrecError
+from skelrec.datasets import FILES_WORTH_WORKERS
+from skelrec.errors import DataError, OnError, SkelrecError
 from skelrec.files import natural_key
 from skelrec.parallel import map_in_processes
 from skelrec.progress import Progress
 from skelrec_pretrain.importers.plan import Example, Plan, Reader
-
-_WORTH_WORKERS = 200  # files; starting the workers takes about as long as reading so many
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +29,7 @@ def pack(
 ) -> ClipSet:
     """Return the plan's readable clips with int16 joints, in the order of their names."""
     readers = [plan.readers[name] for name in sorted(plan.readers, key=natural_key)]
-    if processes is None and len(readers) < _WORTH_WORKERS:
+    if processes is None and len(readers) < FILES_WORTH_WORKERS:
         processes = 1
     # These grow in place, so the set is never in memory twice.
     joints, time_s = bytearray(), bytearray()

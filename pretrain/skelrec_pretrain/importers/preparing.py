@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from skelrec.clipset import ClipSet
-from skelrec.datasets import OnError, load_clips, raise_error
-from skelrec.errors import DataError, SkelrecError, UsageError
+from skelrec.datasets import load_clips
+from skelrec.errors import DataError, OnError, SkelrecError, UsageError, raise_error
 from skelrec.files import PathLike
 from skelrec.options import ReadOptions
 from skelrec.progress import Progress, silent
@@ -95,7 +95,7 @@ class _Job:
         paths = [self._unpacked(path) if members.is_tar(path) else path for path in self.sources]
         plan, excluded = self._plan(paths), 0
         if plan is None:
-            clips, title = self._folder(paths, name), "a folder"
+            clips, title = self._folder(paths, name, processes), "a folder"
         else:
             readers = {key: read for key, read in plan.readers.items() if self._is_wanted(key)}
             title, excluded = plan.title, len(plan.readers) - len(readers)
@@ -151,7 +151,7 @@ class _Job:
             return replace(plans[0], notes=(*plans[0].notes, note))
         return plans[0]
 
-    def _folder(self, paths: Sequence[Path], name: str) -> ClipSet:
+    def _folder(self, paths: Sequence[Path], name: str, processes: int | None) -> ClipSet:
         folder = self._unpacked(paths[0]) if members.is_zip(paths[0]) else paths[0]
         if len(paths) > 1 or not folder.is_dir():
             raise DataError(
@@ -159,7 +159,9 @@ class _Job:
             )
         if folder != self.sources[0]:
             folder = _inside_wrapper(folder)
-        clips = load_clips(folder, self.options, on_error=self._report, progress=self.progress)
+        clips = load_clips(
+            folder, self.options, on_error=self._report, progress=self.progress, processes=processes
+        )
         return replace(clips, source=name)
 
 
