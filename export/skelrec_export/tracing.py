@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import onnx
 import torch
@@ -13,7 +13,7 @@ BATCH = "batch"
 OPSET = 20
 
 
-def traced(module: nn.Module, inputs: Mapping[str, Tensor], output: str) -> onnx.ModelProto:
+def traced(module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]) -> onnx.ModelProto:
     """Return the module's graph. The example batch must not be 1, which torch would make fixed."""
     batch = torch.export.Dim(BATCH)
     with _quiet():
@@ -21,7 +21,7 @@ def traced(module: nn.Module, inputs: Mapping[str, Tensor], output: str) -> onnx
             module.eval(),
             tuple(inputs.values()),
             input_names=list(inputs),
-            output_names=[output],
+            output_names=list(outputs),
             dynamic_shapes=[{0: batch} for _ in inputs],
             opset_version=OPSET,
             external_data=False,

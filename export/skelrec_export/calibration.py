@@ -1,0 +1,73 @@
+"""Watching what a graph's tensors hold on real clips, and rounding weights to suit them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+
+from skelrec.arrays import Floats
+from skelrec.session import open_session
+from skelrec_export.builder import Doubles, port
+
+# Without VNNI, a CPU adds two byte products in 16 bits: 2 * 255 * 64 is the most that fits.
+WEIGHT_LIMIT = 64
+_DAMPING = 0.01  # of the mean input energy, for the directions that the clips never showed
+_BATCH_SIZE = 4
+
+
+@dataclass
+class Activity:
+    """The range of a product's input rows, zero included, and the sum of their outer products."""
+
+    low: float = 0.0
+    high: float = 0.0
+    moments: Doubles | float = 0.0
+
+    def update(self, values: Floats) -> None:
+        rows = values.reshape(-1, values.shape[-1])
+        self.low, self.high = min(self.low, float(rows.min())), max(self.high, float(rows.max()))
+        self.moments = self.moments + (rows.T @ rows).astype(np.float64)
+
+    def grid(self) -> tuple[float, int]:
+        """Return the step and the zero point of 256 levels that span the range."""
+        step = (self.high - self.low) / 255 or 1.0
+        return step, round(-self.low / step)
+
+
+def watched(
+    model: onnx.ModelProto, names: Iterable[str], joints: Floats, duration_s: Floats
+) -> Iterator[dict[str, Floats]]:
+    """Yield the named tensors of the graph, for a few clips at a time."""
+    wanted = list(dict.fromkeys(names))
+    if not wanted:
+        return
+    opened = onnx.ModelProto()
+    opened.CopyFrom(model)
+    opened.graph.output.extend(map(port, wanted))
+    session = open_session(opened.SerializeToString(), "the exported graph")
+    for start in range(0, len(joints), _BATCH_SIZE):
+        rows = slice(start, start + _BATCH_SIZE)
+        found = session.run(wanted, {"joints": joints[rows], "duration_s": duration_s[rows]})
+        yield dict(zip(wanted, found, strict=True))
+
+
+def rounded_weight(weight: Floats, activity: Activity) -> tuple[NDArray[np.int8], Floats]:
+    """Return whole numbers (inputs, outputs) and each output's step.
+
+    Rows are rounded in turn, each making up for the errors of the earlier ones as far as their
+    inputs move together (GPTQ: Frantar et al., 2023).
+    """
+    steps = np.maximum(np.abs(weight).max(axis=0), 1e-20) / WEIGHT_LIMIT
+    exact = weight / steps
+    moments = np.asarray(activity.moments)
+    damped = moments + (_DAMPING * moments.diagonal().mean() or 1.0) * np.eye(len(moments))
+    upper = np.linalg.cholesky(damped[::-1, ::-1])[::-1, ::-1]
+    shares = np.ascontiguousarray((upper / upper.diagonal()).T, np.float32)
+    rounded, errors = np.empty(exact.shape, np.int8), np.empty(exact.shape, np.float32)
+    for row, values in enumerate(exact):
+        wanted = values + shares[row, :row] @ errors[:row]
+        rounded[row] = wanted.round().clip(-WEIGHT_LIMIT, WEIGHT_LIMIT)
+        errors[row] = values - rounded[row]
+    return rounded, steps

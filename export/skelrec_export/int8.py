@@ -1,0 +1,118 @@
+"""Turning a graph's large matrix products into 8-bit ones, in standard ONNX operators.
+
+Every scale is fixed here, from real clips, so a clip's result never depends on its batch.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import onnx
+from onnx import TensorProto, numpy_helper
+
+from skelrec.arrays import Floats
+from skelrec.progress import Progress, silent
+from skelrec_export.builder import Builder
+from skelrec_export.calibration import Activity, rounded_weight, watched
+from skelrec_export.gru import with_gru_steps
+
+MIN_SIDE = 64  # with fewer rows or columns, converting to bytes and back costs more than it saves
+
+
+@dataclass(frozen=True, eq=False)
+class _Product:
+    """A product's weight, and the tensor of the outer graph that shows its input."""
+
+    weight: Floats
+    source: str
+
+
+def quantised(
+    encoder: onnx.ModelProto, joints: Floats, duration_s: Floats, progress: Progress = silent
+) -> onnx.ModelProto:
+    """Return the INT8 form of an `encoder_graph`, calibrated on these resampled clips."""
+    model = with_gru_steps(encoder)
+    products = _large_products(model, joints[:1], duration_s[:1])
+    activities: dict[str, Activity] = defaultdict(Activity)
+    sources = [product.source for product in products.values()]
+    for tensors in watched(model, sources, joints, duration_s):
+        for name, values in tensors.items():
+            activities[name].update(values)
+
+    done = 0
+    for graph in (*(body for _, body in _scans(model.graph)), model.graph):
+        rewritten = onnx.GraphProto(initializer=graph.initializer)
+        add = Builder(rewritten, f"{graph.name}.int8")
+        for node in graph.node:
+            if product := products.get(node.output[0]):
+                result = _byte_product(add, node.input[0], product, activities[product.source])
+                add.rename(result, node.output[0])
+                progress(done := done + 1, len(products), "quantising")
+            else:
+                rewritten.node.append(node)
+        _fill_with_needed(graph, rewritten)
+    return model
+
+
+def _byte_product(add: Builder, x: str, product: _Product, activity: Activity) -> str:
+    step, zero_level = activity.grid()
+    zero = np.array(zero_level, np.uint8)
+    weight, steps = rounded_weight(product.weight, activity)
+    sums = add("MatMulInteger", add("QuantizeLinear", x, step, zero), weight, zero)
+    return add("Mul", add("Cast", sums, to=TensorProto.FLOAT), step * steps)
+
+
+def _large_products(
+    model: onnx.ModelProto, joints: Floats, duration_s: Floats
+) -> dict[str, _Product]:
+    """Return the products worth quantising, by the name of their result."""
+    graph = model.graph
+    constants = {tensor.name for tensor in graph.initializer}
+    for node in graph.node:
+        if constants.issuperset(node.input):
+            constants.update(node.output)
+    operands = {
+        result: (x, weight)
+        for result, (x, weight) in _operands(graph).items()
+        if x not in constants and weight in constants
+    }
+    found = {}
+    for weights in watched(model, (weight for _, weight in operands.values()), joints, duration_s):
+        found = {result: _Product(weights[weight], x) for result, (x, weight) in operands.items()}
+    for scan, body in _scans(graph):
+        weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in body.initializer}
+        for result, (_, weight) in _operands(body).items():
+            found[result] = _Product(weights[weight], scan.output[1])  # each reads the state
+    large = {
+        result: product
+        for result, product in found.items()
+        if product.weight.ndim == 2 and min(product.weight.shape) >= MIN_SIDE
+    }
+    # The first layer stays in float: it may read positions, which have no bound.
+    first = next((product.source for product in large.values()), None)
+    return {result: product for result, product in large.items() if product.source != first}
+
+
+def _operands(graph: onnx.GraphProto) -> dict[str, list[str]]:
+    return {node.output[0]: list(node.input) for node in graph.node if node.op_type == "MatMul"}
+
+
+def _scans(graph: onnx.GraphProto) -> list[tuple[onnx.NodeProto, onnx.GraphProto]]:
+    return [
+        (node, attribute.g)
+        for node in graph.node
+        for attribute in node.attribute
+        if node.op_type == "Scan" and attribute.name == "body"
+    ]
+
+
+def _fill_with_needed(graph: onnx.GraphProto, source: onnx.GraphProto) -> None:
+    """Give the graph those of the source's nodes and constants that its outputs depend on."""
+    needed, nodes = {port.name for port in graph.output}, []
+    for node in reversed(source.node):
+        if needed.intersection(node.output):
+            needed.update(node.input)
+            nodes.append(node)
+    del graph.node[:], graph.initializer[:]
+    graph.node.extend(reversed(nodes))
+    graph.initializer.extend(tensor for tensor in source.initializer if tensor.name in needed)
