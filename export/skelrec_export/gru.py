@@ -70,10 +70,9 @@ def _direction(add: Builder, x: str, w: Doubles, u: Doubles, bias: Doubles, back
     h, x_gates_now, x_new_now = (add.name("input") for _ in range(3))
     body = helper.make_graph([], add.name("step"), list(map(port, (h, x_gates_now, x_new_now))), [])
     step = Builder(body, body.name)
-    opened = step("Sigmoid", step("Add", step("MatMul", h, u[gates].T), x_gates_now))
-    z, r = step.split(opened, 2, axis=1)
-    h_new = step("Add", step("MatMul", h, u[new].T), u_bias[new])
-    n = step("Tanh", step("Add", step("Mul", r, h_new), x_new_now))
+    h_gates, h_new = step.several(2, "Split", step("MatMul", h, u.T), [2 * size, size], axis=1)
+    z, r = step.split(step("Sigmoid", step("Add", h_gates, x_gates_now)), 2, axis=1)
+    n = step("Tanh", step("Add", step("Mul", r, step("Add", h_new, u_bias[new])), x_new_now))
     state = step("Add", n, step("Mul", z, step("Sub", h, n)))
     body.output.extend([port(state), port(step("Identity", state))])
 

@@ -1,0 +1,51 @@
+"""Choosing which of a run's clips an export checks, calibrates and measures on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from skelrec.arrays import Floats, Times
+from skelrec.clips import Clip
+from skelrec.clipset import ClipSet
+from skelrec.progress import Progress
+
+_CHUNK = 256
+
+
+def durations_s(clips: ClipSet) -> Times:
+    spans = (slice(*span) for span in clips.spans)
+    return np.array([Clip(clips.stored[span], clips.time_s[span]).duration_s for span in spans])
+
+
+def in_windows(clips: ClipSet, longest_s: float, window_s: float) -> ClipSet:
+    """Cut each recording that is longer than `longest_s` into windows, as pretraining saw it."""
+    whole_s = durations_s(clips)
+    counts = np.where(whole_s > longest_s, whole_s / window_s, 1).round().astype(np.int64)
+    counts = np.minimum(counts, clips.spans[:, 1] - clips.spans[:, 0])
+    spans = []
+    for (start, end), count in zip(clips.spans, counts, strict=True):
+        edges = start + np.arange(count + 1) * (end - start) // count
+        spans.append(np.stack([edges[:-1], edges[1:]], axis=1))
+    return replace(clips.select(np.repeat(np.arange(len(clips)), counts)), spans=np.vstack(spans))
+
+
+def at_most(clips: ClipSet, count: int) -> ClipSet:
+    """Return a random sample, the same every time."""
+    return clips.select(np.sort(np.random.default_rng(0).permutation(len(clips))[:count]))
+
+
+def varied(joints: Floats, duration_s: Floats, count: int) -> tuple[Floats, Floats]:
+    """Return clips that range from the fullest to the one with the most joints or people absent."""
+    order = np.isnan(joints).reshape(len(joints), -1).sum(axis=1).argsort(kind="stable")
+    chosen = order[np.linspace(0, len(order) - 1, min(count, len(order))).astype(np.int64)]
+    return joints[chosen], duration_s[chosen]
+
+
+def in_chunks(
+    clips: ClipSet, frames: int, progress: Progress, note: str
+) -> Iterator[tuple[Floats, Floats]]:
+    """Yield the resampled clips and their durations, a bounded number at a time."""
+    for start in range(0, len(clips), _CHUNK):
+        progress(start, len(clips), note)
+        yield clips.select(np.arange(start, min(start + _CHUNK, len(clips)))).resampled(frames)

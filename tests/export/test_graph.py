@@ -1,0 +1,98 @@
+import copy
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+import skelrec_pretrain
+from skelrec.errors import DeviceError, ModelError
+from skelrec.layouts import LAYOUTS
+from skelrec.session import open_session
+from skelrec_export.builder import Builder
+from skelrec_export.graph import encoder_graph
+from skelrec_export.int8 import quantised
+from skelrec_export.parity import check_parity, relative_errors
+from skelrec_pretrain.config import Config
+from skelrec_pretrain.embedder import Embedder
+from training_data import waving_set
+
+BASE = Config(frames=16, width=64, normalisation="body", views=("joint",), gru_layers=1)
+CASES = {
+    "tcn": (replace(BASE, encoder="tcn"), "common13", 1, 0),
+    "gru": (replace(BASE, encoder="gru", normalisation="upright"), "coco17", 1, 0),
+    "stgcn": (replace(BASE, stgcn_widths=(4,), views=("bone", "motion")), "coco17", 2, 6),
+}
+
+
+@cache
+def exported(case):
+    """Return an embedder, its graph, and clips with a joint and a whole body missing."""
+    config, layout, people, hidden_size = CASES[case]
+    torch.manual_seed(0)
+    embedder = Embedder(config, LAYOUTS[layout], people, hidden_size)
+    joints, duration_s = waving_set(5, LAYOUTS[layout], people).resampled(config.frames)
+    joints[1, :, :, 3] = joints[2] = np.nan
+    return embedder, encoder_graph(embedder), (joints, duration_s)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_graph_equals_torch_at_every_batch_size(case):
+    embedder, graph, clips = exported(case)
+    assert check_parity(graph, embedder, *clips) < 1e-4
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_graph_is_standard_onnx_and_says_nothing_of_the_machine(case):
+    embedder, graph, _ = exported(case)
+    onnx.checker.check_model(graph)
+    assert {node.domain for node in graph.graph.node} == {""}
+    content = graph.SerializeToString()
+    for word in (str(Path(skelrec_pretrain.__file__).parent), "site-packages", "stack_trace"):
+        assert word.encode() not in content
+    session = open_session(content)
+    assert {port.name: port.shape[0] for port in session.get_inputs()} == {
+        "joints": "batch",
+        "duration_s": "batch",
+    }
+    assert session.get_outputs()[0].shape == ["batch", embedder.embedding_size]
+
+
+def test_the_traced_encoder_quantises_too(run_graph):
+    _, graph, (joints, _) = exported("tcn")
+    small = quantised(graph, joints, np.ones(len(joints), np.float32))
+    assert 1e-5 < relative_errors(run_graph(small, joints), run_graph(graph, joints)).max() < 0.03
+
+
+@pytest.mark.parametrize("change", [0.05, np.nan])
+def test_other_weights_are_refused(change):
+    embedder, graph, clips = exported("gru")
+    other = copy.deepcopy(embedder)
+    other.encoders["joint"].input_norm.running_mean += change
+    with pytest.raises(ModelError, match="differs from torch"):
+        check_parity(graph, other, *clips)
+
+
+def test_a_graph_that_mixes_its_batch_is_refused():
+    embedder, graph, clips = exported("gru")
+    mixing = copy.deepcopy(graph)
+    mixing.graph.node[-1].output[0] = "own"
+    add = Builder(mixing.graph, "test")
+    add.rename(add("CumSum", "own", 0), "embedding")
+    with pytest.raises(ModelError, match="at batch size 3"):
+        check_parity(mixing, embedder, *clips)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_cuda_agrees_with_the_cpu(run_graph, case):
+    _, graph, (joints, duration_s) = exported(case)
+    try:
+        open_session(graph.SerializeToString(), device="cuda")
+    except DeviceError as error:
+        pytest.skip(str(error))
+    for model, tolerance in ((graph, 1e-4), (quantised(graph, joints, duration_s), 1e-2)):
+        on_gpu, on_cpu = (run_graph(model, joints, device) for device in ("cuda", "cpu"))
+        assert relative_errors(on_gpu, on_cpu).max() < tolerance
