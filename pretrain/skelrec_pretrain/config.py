@@ -59,6 +59,7 @@ class Config(Schedule):
     gru_layers: int = 3
 
     projection_size: int = 128
+    head_norm: bool = False  # batch norm in the head, which a run of few steps needs
     queue_size: int = 32768
     key_momentum: float = 0.999
     temperature: float = 0.07
@@ -71,6 +72,7 @@ class Config(Schedule):
     # Not in the papers. In a set of few people, build and pace would tell clips apart too easily.
     posture: float = 0.0  # the deviation of a fixed offset for each joint
     stretch: float = 0.0  # each axis is scaled by up to this share either way
+    turn_degrees: float = 0.0  # either way about y
     warp: float = 0.0  # the middle of a clip moves by up to this share of its length
 
     keep_every: int = 50  # epochs between the encoders kept for `probe --epoch`
@@ -84,7 +86,7 @@ class Config(Schedule):
         require_range(self, "queue_size keep_every", 1)
         require_range(self, "key_momentum", 0, 1)
         require_range(self, "stgcn_dropout", 0, 0.99)
-        require_range(self, "shear rotate_degrees noise posture", 0)
+        require_range(self, "shear rotate_degrees noise posture turn_degrees", 0)
         require_range(self, "stretch warp", 0, 0.5)
         require_range(self, "temperature", 1e-3)
         require_range(self, "window_s", 0.1, self.longest_clip_s)
@@ -131,6 +133,7 @@ class TopomaskConfig(Config):
     crop_share: float = 0.1  # the least of a clip that a crop keeps...
     crop_floor: int = 64  # ...but never fewer of its recorded frames than this
     local_shear: float = 1.0
+    jitter_chance: float = 0.5  # the other clips are sheared
     base_augmentation: Literal["local", "extreme"] = "local"
     mixing: bool = True
     extreme: bool = True
@@ -155,6 +158,7 @@ class TopomaskConfig(Config):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_range(self, "crop_share alpha mask_ratio flip_chance reverse_chance", 0, 1)
+        require_range(self, "jitter_chance", 0, 1)
         require_range(self, "keep", 0.1, 1)
         require_range(self, "source_frames", self.frames, 4096)
         require_range(self, "mask_segments decoder_width decoder_layers crop_floor", 1, 8192)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from skelrec.clipset import ClipSet
-from skelrec.datasets import OnError, load_clips, raise_error
-from skelrec.errors import DataError
+from skelrec.datasets import load_clips
+from skelrec.errors import DataError, OnError, raise_error
 from skelrec.files import PathLike
 from skelrec.layouts import Layout, get_layout
 from skelrec.options import ReadOptions

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skelrec.clipset import ClipSet
-from skelrec.datasets import OnError, raise_error
-from skelrec.errors import UsageError
+from skelrec.errors import OnError, UsageError, raise_error
 from skelrec.files import PathLike
 from skelrec.head import Linear
 from skelrec_pretrain.data import DataSource

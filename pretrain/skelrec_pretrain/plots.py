@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 from torch import Tensor
 
 from skelrec.clipset import ClipSet
-from skelrec.datasets import OnError, raise_error
-from skelrec.errors import DataError, UsageError
+from skelrec.errors import DataError, OnError, UsageError, raise_error
 from skelrec.files import PathLike, written_whole
 from skelrec.layouts import Layout
 from skelrec_pretrain.augment import pipelines, spatial, temporal

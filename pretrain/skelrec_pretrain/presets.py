@@ -1,7 +1,7 @@
 """The named recipes: `paper` is each paper's own, and `small` suits a laptop and a small set."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from skelrec_pretrain.config import (
     AsymmetricConfig,
@@ -16,54 +16,56 @@ Protocol = Literal["linear", "knn", "finetune"]
 
 SMALL_SET_CLIPS = 10_000  # below this many training clips the default preset is `small`
 
+# A small set gives about a thousand steps: too few for a slow key network or harsh augmentations.
+_SMALL: dict[str, Any] = {
+    "epochs": 40,
+    "batch_size": 32,
+    "optimiser": "adamw",
+    "learning_rate": 0.008,
+    "weight_decay": 0.01,
+    "decay": "cosine",
+    "warmup_share": 0.1,
+    "normalisation": "body",
+    "frames": 16,
+    "projection_size": 64,
+    "head_norm": True,
+    "queue_size": 512,
+    "key_momentum": 0.95,
+    "temperature": 0.1,
+    "noise": 0.01,
+    "posture": 0.02,
+    "stretch": 0.1,
+    "warp": 0.1,
+    "keep_every": 10,
+}
+
 PRETRAINING: dict[tuple[Method, Preset], Config] = {
     ("asymmetric", "paper"): AsymmetricConfig(),
     ("topomask", "paper"): TopomaskConfig(),
     ("asymmetric", "small"): AsymmetricConfig(
-        epochs=40,
-        batch_size=32,
-        optimiser="adamw",
-        learning_rate=3e-3,
-        weight_decay=0.01,
-        decay="cosine",
-        warmup_share=0.1,
-        normalisation="body",
-        frames=24,
+        **_SMALL,
         width=64,
         stgcn_widths=(16, 32),
         stgcn_kernel=5,
         stgcn_dropout=0,
-        projection_size=64,
-        queue_size=512,
-        key_momentum=0.95,
-        temperature=0.1,
+        shear=0.2,
+        rotate_degrees=15,
+        query_augmentations=("crop", "shear", "rotate", "noise", "blur"),
         mining_after=1000,
-        keep_every=10,
     ),
     ("topomask", "small"): TopomaskConfig(
-        epochs=40,
-        batch_size=32,
-        optimiser="adamw",
-        learning_rate=3e-3,
-        weight_decay=0.01,
-        decay="cosine",
-        warmup_share=0.1,
-        normalisation="body",
-        frames=16,
+        **_SMALL,
         source_frames=32,
         width=256,
         gru_layers=1,
-        projection_size=64,
-        queue_size=512,
-        key_momentum=0.95,
-        temperature=0.1,
         crop_share=0.5,
         crop_floor=8,
-        local_shear=0.5,
+        shear=0.3,
+        local_shear=0.3,
+        jitter_chance=0,
         mask_segments=4,
         decoder_width=64,
         decoder_layers=1,
-        keep_every=10,
     ),
 }
 

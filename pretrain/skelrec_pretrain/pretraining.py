@@ -10,8 +10,7 @@ import torch
 from torch import nn
 
 from skelrec.clipset import ClipSet
-from skelrec.datasets import OnError, raise_error
-from skelrec.errors import DataError, UsageError
+from skelrec.errors import DataError, OnError, UsageError, raise_error
 from skelrec.files import PathLike
 from skelrec.options import ReadOptions
 from skelrec.progress import Progress, silent

@@ -11,8 +11,7 @@ import torch
 
 from skelrec.arrays import Floats, Ints
 from skelrec.clipset import ClipSet
-from skelrec.datasets import OnError, raise_error
-from skelrec.errors import UsageError
+from skelrec.errors import OnError, UsageError, raise_error
 from skelrec.files import PathLike
 from skelrec.head import Linear, solve_linear
 from skelrec.options import ReadOptions

@@ -29,6 +29,8 @@ def restyle(x: Tensor, config: Config) -> Tensor:
     """The same action by someone of another build and pace; the `paper` presets leave it as is."""
     if config.warp:
         x = temporal.warp(x, config.warp)
+    if config.turn_degrees:
+        x = spatial.turn(x, config.turn_degrees)
     if config.stretch:
         x = spatial.stretch(x, config.stretch)
     return spatial.shift_joints(x, config.posture) if config.posture else x
@@ -52,9 +54,9 @@ def branch(x: Tensor, names: Collection[Augmentation], config: Config) -> Tensor
 
 
 def local(cropped: Tensor, config: TopomaskConfig) -> Tensor:
-    """Paper 2: shear a cropped clip or jitter its joints, with equal chance."""
+    """Paper 2: jitter the joints of a cropped clip, or else shear it."""
     sheared = spatial.shear(cropped, config.local_shear)
-    return either(chance(cropped, 0.5), sheared, spatial.jitter_joints(cropped))
+    return either(chance(cropped, config.jitter_chance), spatial.jitter_joints(cropped), sheared)
 
 
 def extreme(cropped: Tensor, mirror: Tensor, config: TopomaskConfig) -> Tensor:

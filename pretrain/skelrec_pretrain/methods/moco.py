@@ -21,6 +21,9 @@ class Network(nn.Module):
         self.head = nn.Sequential(
             nn.Linear(width, width), nn.ReLU(), nn.Linear(width, config.projection_size)
         )
+        if config.head_norm:
+            self.head.insert(1, nn.BatchNorm1d(width))
+            self.head.append(nn.BatchNorm1d(config.projection_size, affine=False))
 
     def forward(self, *batches: Tensor) -> Tensor:
         """F, (all clips, T', width), of equal batches; no two share batch-norm statistics."""
