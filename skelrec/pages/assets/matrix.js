@@ -1,0 +1,45 @@
+// The confusion matrix. Only cells that hold clips are elements, so hundreds of classes stay light.
+
+function drawMatrix(root, classes, confusions, onPick) {
+  const rows = classes.map((one) => one.label);
+  const columns = [...new Set([...rows, ...confusions.map((one) => one.taken_for)])];
+  const number = new Map(columns.map((label, index) => [label, index]));
+  const put = (item, row, column) => {
+    item.style.gridRow = row + 2;
+    if (column !== undefined) item.style.gridColumn = column + 2;
+    root.append(item);
+    return item;
+  };
+  root.style.setProperty("--columns", columns.length);
+  columns.forEach((label, column) => put(cut(label), -1, column).classList.add("column"));
+  rows.forEach((label, row) => {
+    put(cut(label), row, -1);
+    put(span("stripe", ""), row);
+  });
+
+  const diagonal = classes.map(({ label, clips, top1 }) => ({
+    label,
+    taken_for: label,
+    clips: Math.round((clips * top1) / 100),
+  }));
+  for (const { label, taken_for, clips } of [...diagonal, ...confusions]) {
+    if (!clips) continue;
+    const total = classes[number.get(label)].clips;
+    const right = label === taken_for;
+    const strength = 15 + 85 * Math.sqrt(clips / total);
+    const cell = element(
+      "button",
+      {
+        type: "button",
+        className: strength > 70 ? "strong" : "",
+        title: `${label} ${right ? "recognised" : `taken for ${taken_for}`}: ${clips} of ${total}`,
+        disabled: right,
+        onclick: () => onPick(label, taken_for),
+      },
+      clips < 1000 ? clips : `${Math.round(clips / 1000)}k`,
+    );
+    const colour = right ? "accent" : "wrong";
+    cell.style.background = `color-mix(in srgb, var(--${colour}) ${strength}%, var(--card))`;
+    put(cell, number.get(label), number.get(taken_for));
+  }
+}
