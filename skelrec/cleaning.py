@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skelrec.arrays import Floats, Ints, Times
+from skelrec.arrays import Floats, Ids, Ints, Times
 from skelrec.clips import Clip
 from skelrec.errors import LayoutError, RecordingError
 from skelrec.gaps import fill_gaps
 from skelrec.layouts import Layout, map_joints
 from skelrec.recording import Recording
-from skelrec.tracking import PersonId, Tracker, body_size, mean_seen
+from skelrec.tracking import PersonId, Tracker, body_size, mean_seen, squared_length
 
 MIN_CONFIDENCE = 0.2
 # An extra track is a ghost if it is brief, a fragment, or stiller than any living person.
@@ -78,10 +78,23 @@ def _sightings(joints: Floats, recording: Recording) -> dict[PersonId, tuple[Int
         frames = np.flatnonzero(~np.isnan(joints[:, 0, :, 0]).all(axis=-1))
         name = 0 if ids is None or ids[0, 0] is None else ids[0, 0]
         return {name: (frames, np.zeros_like(frames))} if len(frames) else {}
+    if ids is not None and _ids_are_list_places(joints, ids):
+        ids = None
     pieces: dict[PersonId, list[tuple[Ints, Ints]]] = {}
     for person, found in Tracker().follow(joints, recording.time_s, ids).items():
         pieces.setdefault(person.id, []).append(found)
     return {name: tuple(np.concatenate(found, axis=1)) for name, found in pieces.items()}
+
+
+def _ids_are_list_places(joints: Floats, ids: Ids) -> bool:
+    """Return whether a script numbered each frame's detections, so that ids jump between people."""
+    if joints.shape[1] == 1 or set(ids[:, 0]) - {None} not in ({0}, {1}):
+        return False
+    centres = mean_seen(joints)
+    step = squared_length(centres[1:, 0] - centres[:-1, 0])
+    nearest = np.fmin.reduce(squared_length(centres[1:, :1] - centres[:-1]), axis=1)
+    swapped = np.flatnonzero(step > 9 * nearest)
+    return bool((step[swapped] > body_size(joints[swapped, 0]) ** 2).any())
 
 
 def _motion(joints: Floats) -> float:

@@ -210,15 +210,19 @@ def spans_of(offsets: Ints) -> Ints:
 
 
 def _unpack(arrays: dict[str, NDArray[Any]], source: str) -> ClipSet:
-    spans, stored = spans_of(arrays["offsets"]), arrays["joints"]
+    spans, stored, time_s = spans_of(arrays["offsets"]), arrays["joints"], arrays["time_s"]
     if stored.ndim != 4 or stored.dtype.kind not in "iuf":
         raise ValueError("joints must be numbers of shape (frames, people, joints, dims)")
     if "layout" in arrays:
         layout = Layout.from_dict(json.loads(str(arrays["layout"])), source)
     else:
         layout = layout_from_names([str(name) for name in arrays["joint_names"]], stored.shape[-1])
-    if stored.shape[2:] != (len(layout), layout.dims) or len(arrays["time_s"]) != len(stored):
+    if stored.shape[2:] != (len(layout), layout.dims) or len(time_s) != len(stored):
         raise ValueError("joints, joint_names and time_s do not fit each other")
+    if time_s.ndim != 1 or time_s.dtype.kind not in "iuf" or not np.isfinite(time_s).all():
+        raise ValueError("time_s needs a number for each frame")
+    if not 0 < float(arrays["unit"]) < np.inf:
+        raise ValueError("unit must be above 0")
     if not len(spans) or spans.min() < 0 or spans.max() > len(stored) or np.diff(spans).min() < 1:
         raise ValueError("offsets must rise from clip to clip and stay within the frames")
     splits = {
@@ -237,7 +241,7 @@ def _unpack(arrays: dict[str, NDArray[Any]], source: str) -> ClipSet:
     return ClipSet(
         stored=stored,
         unit=float(arrays["unit"]),
-        time_s=arrays["time_s"],
+        time_s=time_s,
         spans=spans,
         stored_layout=layout,
         layout=layout,

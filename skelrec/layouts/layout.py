@@ -81,8 +81,9 @@ class Layout:
         if not isinstance(dims, int) or dims not in STANDARD_AXES:
             raise LayoutError(f'{source}: a layout needs "dims", 2 or 3')
         axes = Axes(data.get("up", STANDARD_AXES[dims].up), bool(data.get("left_handed")))
-        if axes.up not in UP_AXES:
-            raise LayoutError(f'{source}: "up" must be one of {", ".join(UP_AXES)}')
+        choices = [up for up in UP_AXES if up[-1] in "xyz"[:dims]]
+        if axes.up not in choices:
+            raise LayoutError(f'{source}: "up" must be one of {", ".join(choices)}')
         names = ["_".join(name.casefold().replace("-", " ").split()) for name in names]
         derived = cls.of(source, names, dims, axes)
         parents = data.get("parents", list(derived.parents))

@@ -37,8 +37,9 @@ def frames_of(array: ArrayLike, options: ReadOptions, source: str) -> Floats:
         values = values[:, None]
     if values.ndim != 4 or not 2 <= values.shape[3] <= 5:
         raise RecordingError(f"{source}: has the shape {shape}, not {_SHAPES}")
-    if len(values) <= 2 and values.shape[1] >= 10:
-        raise RecordingError(f"{source}: the shape {shape} has people first; swap its first axes")
+    # pyskl puts the people first, and ST-GCN the coordinates, with two people last.
+    if values.shape[1] >= 10 and len(values) <= (3 if values.shape[3] == 2 else 2):
+        raise RecordingError(f"{source}: the shape {shape} must have frames first: {_SHAPES}")
     if not values.size:
         raise RecordingError(f"{source}: holds no {'people' if len(values) else 'frames'}")
     if values.dtype == np.float32:

@@ -92,15 +92,17 @@ def has_scores_for_z(values: Floats) -> bool:
     return bool((values[..., :2] > 20).any() and not ((third < 0) | (third > 1.5)).any())
 
 
-def find_up(joints: Floats, layout: Layout, usual: str) -> str:
+def find_up(joints: Floats, layout: Layout, usual: str, is_sensor: bool) -> str:
     """Return the axis that points up: `usual`, unless the body plainly stands along another."""
     body = _Body(joints, layout)
     if body.upright_share(usual) > 0.1:
         return usual
+    # Someone who lies down throughout is also in line with a level axis. The floor tells them
+    # apart, though a sensor's own axes do not begin at it.
+    may_lie = is_sensor or body.rests_on_floor(usual)
     for up in _DIRECTIONS:
-        # Someone who lies on the floor throughout is also in line with a level axis.
-        lying = body.rests_on_floor(usual) and not body.rests_on_floor(up)
-        if body.upright_share(up) > 0.5 and not (lying and up.strip("-") != usual.strip("-")):
+        is_level = up.strip("-") != usual.strip("-")
+        if body.upright_share(up) > 0.5 and (body.rests_on_floor(up) or not (may_lie and is_level)):
             return up
     return usual
 

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from skelrec.arrays import Floats, Ids, Ints
-from skelrec.limits import check_size
+from skelrec.errors import RecordingError
+from skelrec.limits import MAX_PADDING, check_size
 
 PersonId = int | str | None
+
+_SMALL_GRID = 500_000  # frames x people that fit in memory however empty they are
 
 
 def person_id(value: object) -> PersonId:
@@ -41,6 +44,11 @@ def by_frame(
     place_of = places_within(frame_of)
     places = int(place_of.max(initial=0)) + 1
     check_size(source, frames, places, people.shape[1])
+    if frames * places > max(MAX_PADDING * max(len(people), frames), _SMALL_GRID):
+        raise RecordingError(
+            f"{source}: one frame has {places:,} people, over {MAX_PADDING} times its average; "
+            "save the crowded part in a file of its own"
+        )
     if np.array_equal(frame_of * places + place_of, np.arange(frames * places)):
         arranged = people.reshape(frames, places, *people.shape[1:])
     else:

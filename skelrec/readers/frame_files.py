@@ -21,7 +21,7 @@ _NAMED_BY_PICTURE = re.compile(r"().*(_keypoints\.json)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.*?)[0-9]+((?:[23]d|[^0-9])*\.(?:json|txt))", re.IGNORECASE)
 _SAMPLES = 8
 _MAX_FRAME_BYTES = 2**20
-_CROWD = 16  # Ultralytics marks no frames, so only their number tells people from frames
+_CROWD = 16  # where nothing marks the frames, only their number tells people from frames
 
 
 def read_frame_files(path: Path, options: ReadOptions) -> Recording:
@@ -82,9 +82,9 @@ def _are_frames(folder: Path, names: Sequence[str]) -> bool:
         except (RecordingError, OSError):
             continue
         if people := [person for row in rows for person in row.people]:
-            if people[0].tool == "Ultralytics":
-                return len(rows) < _CROWD
             labels = {row.label for row in rows}
+            if people[0].tool in ("Ultralytics", "MMPose") and labels == {None}:
+                return len(rows) < _CROWD
             return len(rows) == 1 or (len(labels) == 1 and None not in labels)
     return False
 

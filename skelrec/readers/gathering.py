@@ -125,7 +125,7 @@ class Gathering:
             first.tool or format,
             dims,
             names or _stated_names(header, values.shape[2]),
-            _USUAL_LAYOUTS.get(first.tool or "", ()),
+            vocabulary.stated_layout(header) or _USUAL_LAYOUTS.get(first.tool or "", ()),
             line.time_s,
             ids,
             _stated_aspect(header),

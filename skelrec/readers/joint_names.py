@@ -26,8 +26,8 @@ _MIDLINE = {
     "head_top": "headtop tophead",
     "nose": "nose",
 }
-_UPPER_ARM = "upperarm uparm armupper humerus upperarm1 upperarm01 shldrbend bicep"
-_FOREARM = "elbow forearm lowerarm lowarm armlower radius lowerarm1 lowerarm01 forearmbend"
+_UPPER_ARM = "upperarm uparm uarm armupper humerus upperarm1 upperarm01 shldrbend bicep"
+_FOREARM = "elbow forearm farm lowerarm lowarm armlower radius lowerarm1 lowerarm01 forearmbend"
 _THIGH = "upleg upperleg legupper thigh femur upperleg1 upperleg01 thighbend"
 _SHIN = "knee lowerleg lowleg leglower shin calf tibia shank lowerleg1 lowerleg01"
 _SIDED = {
@@ -57,7 +57,9 @@ _MIDLINE_WORDS = frozenset(" ".join(_MIDLINE.values()).split())
 _SIDED_WORDS = frozenset(" ".join([*_SIDED.values(), *_ABBREVIATED]).split())
 _SIDES = {"l": "left_", "r": "right_"}
 _LANDMARK = re.compile("head|neck|nose|hips|pelvis|spine|left|right")
-_FILLER = re.compile(r"(joint|jnt|bone|landmark|bind|position|pos|2d|3d)+$")
+_FILLER = re.compile(
+    r"(joint|jnt|bone|landmark|bind|position|pos|2d|3d|camera|world|global|pixel|px|norm(alized)?)+$"
+)
 
 
 def anatomical_names(names: Sequence[str]) -> tuple[str | None, ...]:
@@ -97,7 +99,9 @@ def _spellings(names: Sequence[str], prefix: str) -> dict[tuple[str, str], int]:
     """Return the position of each (side, word) among the names."""
     spelled: dict[tuple[str, str], int] = {}
     for position, name in enumerate(names):
-        if key := _side_and_word(_FILLER.sub("", name.removeprefix(prefix)[:80])):
+        bare = _FILLER.sub("", name.removeprefix(prefix)[:80])
+        # "Head_px" is a position, beside the orientation "Head_qx".
+        if key := _side_and_word(bare) or _side_and_word(bare.removesuffix("p")):
             spelled.setdefault(key, position)
     return spelled
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from skelrec.limits import MAX_LINE_BYTES
+from skelrec.limits import MAX_JOINTS, MAX_LINE_BYTES
 from skelrec.options import ReadOptions
 from skelrec.readers import vocabulary
 from skelrec.readers.gathering import Gathering, Row
+from skelrec.readers.joint_names import anatomical_names
 from skelrec.readers.json_people import is_point, keys_of, people_in
 from skelrec.readers.json_text import JsonCursor, parse_line
 from skelrec.readers.text import numbered_lines, open_text, squashed
@@ -41,7 +42,7 @@ def row_of(value: Any, where: str) -> Row:
     first = value[0] if isinstance(value, list) and value else value
     if isinstance(first, dict):
         roles = keys_of(tuple(first)).roles
-        label, time = first.get(roles.get("frame", "")), first.get(roles.get("time", ""))
+        label, time = first.get(roles.get("frame")), first.get(roles.get("time"))
         if isinstance(label, str | int | float):
             row.label = str(label)
         if isinstance(time, str | int | float):
@@ -94,6 +95,8 @@ def _frames_in(fields: dict[str, Any]) -> Iterable[Any]:
     if _ONE_FRAME & spelled.keys():
         return [fields]
     known = vocabulary.lookup(spelled, vocabulary.JOINTS + vocabulary.PEOPLE)
+    if tracks := _joint_tracks(known if isinstance(known, dict) else fields):
+        return (dict(zip(tracks, pose, strict=True)) for pose in zip(*tracks.values(), strict=True))
     lists = [value for value in fields.values() if isinstance(value, list)]
     clip = max(lists, key=len, default=None) if known is None else known
     first = next(filter(None, clip), None) if isinstance(clip, list) else None
@@ -125,13 +128,25 @@ def _frames_in(fields: dict[str, Any]) -> Iterable[Any]:
     )
 
 
+def _joint_tracks(fields: dict[str, Any]) -> dict[str, list[Any]]:
+    """Return the fields of an object that lists each named joint's positions over time."""
+    tracks = {
+        name: track
+        for name, track in fields.items()
+        if isinstance(track, list) and is_point(next(filter(None, track), None))
+    }
+    if len(set(map(len, tracks.values()))) != 1 or len(tracks) > MAX_JOINTS:
+        return {}
+    return tracks if sum(map(bool, anatomical_names(list(tracks)))) >= vocabulary.MIN_JOINTS else {}
+
+
 def _with_points_joined(items: Iterable[Item]) -> Iterator[Item]:
     """Join items that are single joints into people: a long table, or one frame's landmarks."""
     points: list[Any] = []
     start, owner, seen = "", dict[str, Any](), set[str]()
     for where, value in items:
         keys = keys_of(tuple(value) if isinstance(value, dict) else ())
-        single = is_point(value) and not keys.joints and "people" not in keys.roles
+        single = is_point(value)
         joint = keys.roles.get("joint") if single else None
         shared = (keys.roles.get(role) for role in ("frame", "time", "id") if single)
         fields = {key: value[key] for key in shared if key is not None and key != joint}

@@ -93,7 +93,11 @@ def is_point(value: Any) -> bool:
         return 2 <= len(value) <= MAX_COLUMNS and not isinstance(value[0], list | dict)
     if not isinstance(value, dict):
         return False
-    roles = keys_of(tuple(value)).roles
+    keys = keys_of(tuple(value))
+    roles = keys.roles
+    # A person may have a place too, beside the joints.
+    if "people" in roles or any(isinstance(value[key], list | dict) for key in keys.joints):
+        return False
     if "x" in roles and "y" in roles:
         return not isinstance(value[roles["x"]], list)
     return "position" in roles and is_point(value[roles["position"]])
@@ -111,7 +115,7 @@ def _people(value: Any, depth: int) -> list[Person]:
         return []
     if not isinstance(first, list | dict) and not str(first).startswith("["):
         return [Person(np.array(value, np.float32).reshape(len(value)))]
-    if is_point(first) and not (isinstance(first, dict) and keys_of(tuple(first)).joints):
+    if is_point(first):
         return [_person_of_points(value)]
     return [person for item in value for person in _people(item, depth + 1)]
 

@@ -61,7 +61,8 @@ def by_number(values: Floats, names: Sequence[str], given: Layout | None) -> Flo
     if len(place) < len(TORSO):
         return None
     first, last = min(place), max(place)
-    if len(place) == last - first + 1 and (first <= 1 or len(place) in counts):
+    is_whole = first <= 1 or (len(place) in counts and (given or last >= len(_MEDIAPIPE)))
+    if len(place) == last - first + 1 and is_whole:
         is_holistic = len(place) in _HOLISTIC_COUNTS and len(place) not in counts
         order = [
             place[first + number] for number in range(len(_MEDIAPIPE if is_holistic else place))

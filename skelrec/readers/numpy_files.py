@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from skelrec.arrays import load_npz, read_npy
 from skelrec.clipset import ClipSet, is_prepared_set
 from skelrec.errors import RecordingError
-from skelrec.layouts import LAYOUTS
 from skelrec.options import ReadOptions
 from skelrec.readers import vocabulary
 from skelrec.readers.array import frames_of
@@ -36,7 +35,7 @@ def read_npz_file(path: Path, options: ReadOptions) -> Recording:
     if joints is None and len(tensors) != 1:
         raise RecordingError(f"{source}: cannot tell which array holds the joints; name it joints")
     values = frames_of(tensors[0] if joints is None else joints, options, source)
-    poses = Poses(values, source, "NumPy")
+    poses = Poses(values, source, "NumPy", usual=vocabulary.stated_layout(arrays))
 
     def numbers(keys: tuple[str, ...], size: int) -> NDArray[Any] | None:
         array = vocabulary.lookup(arrays, keys)
@@ -59,8 +58,6 @@ def read_npz_file(path: Path, options: ReadOptions) -> Recording:
         if names.shape != values.shape[2:3]:
             raise RecordingError(f"{source}: needs one name for each of {values.shape[2]} joints")
         poses = replace(poses, names=names.astype(str).tolist())
-    elif (layout := str(arrays.get("layout"))) in LAYOUTS:
-        poses = replace(poses, usual=(layout,))
     return recording_of(poses, options)
 
 

@@ -106,10 +106,7 @@ def _axes_of(
 ) -> tuple[Axes, tuple[str, ...]]:
     """Return the axes that make a body of 3D joints, with a note on any surprise."""
     usual = layout.axes if layout.name in (*_SENSORS, "h36m17") else STANDARD_AXES[3]
-    up = body_checks.find_up(joints, layout, usual.up)
-    # A depth camera has no floor at 0, so only a body that is upside down can overrule it.
-    if layout.name in _SENSORS and up.strip("-") != "y":
-        up = usual.up
+    up = body_checks.find_up(joints, layout, usual.up, is_sensor=layout.name in _SENSORS)
     axes = usual if up == usual.up else Axes(up)
     if up != usual.up:
         notes += (f"the body stands along {up}, so that is taken as up (--up)",)

@@ -88,7 +88,7 @@ class _Lines:
         for index in np.flatnonzero(~plain).tolist():
             word = block[starts[index] : stops[index]]
             try:
-                values[index] = float(word)
+                values[index] = float(word.replace(b",", b"."))
             except ValueError:
                 where = f"{self.source}:{self._seen + joint_lines[index // 3] + 1}"
                 raise RecordingError(f"{where}: {shown(word.strip())} is not a number") from None

@@ -1,5 +1,6 @@
 """What a table's columns hold: by their names where those tell, or else by their values."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
@@ -104,10 +105,8 @@ def _bracketed_points(
     }
     longest = max(bracketed, key=lambda column: bracketed[column])
     if bracketed[longest] <= MAX_COLUMNS:
-        counts = list(bracketed.values())
-        joints = [
-            column for column in bracketed if bracketed[column] == max(counts, key=counts.count)
-        ]
+        usual = Counter(bracketed.values()).most_common(1)[0][0]
+        joints = [column for column, count in bracketed.items() if count == usual]
         names = tuple(table.header[column] or str(column) for column in joints)
         return Points(np.array([[spans[column] for column in joints]]), names, None)
     first_joint = max((cells[longest] for cells in table.sample), key=len).partition("]")[0]
@@ -143,7 +142,8 @@ def _columns_by_value(table: Table, options: ReadOptions) -> Columns:
         if filled and all(map(is_clock, filled)):
             roles.setdefault("time", column)
         elif 2 * sum(map(_is_meant_as_number, filled)) >= len(filled):
-            numbers[column] = np.array([cell_value(cell, table, lenient=True) for cell in cells])
+            values = np.array([cell_value(cell, table, lenient=True) for cell in cells])
+            numbers[column] = np.where(np.abs(values) < 1e30, values, np.nan)
         elif len(table.header) < _LONG_WIDTH and len(set(filled)) >= MIN_JOINTS:
             roles.setdefault("joint", column)
         elif len(set(filled)) > 1 and all(any(map(str.isdigit, cell)) for cell in filled):
@@ -193,8 +193,15 @@ def _wide_block(
     for trail, lead in product(range(after + 1), leads):
         block = columns[lead : len(columns) - trail]
         if block and groupings(len(block), options):
-            return columns[:lead], _unnamed(unflatten(np.array([block]), options, table.source))
+            points = _unnamed(unflatten(np.array([block]), options, table.source))
+            return columns[:lead], _named_by_cells(points, table.sample[0])
     raise unfit_width(len(columns) - surely, options, table.source)
+
+
+def _named_by_cells(points: Points, row: Sequence[str]) -> Points:
+    """Return the points with their names, if every row puts a joint's name before its values."""
+    names = tuple(row[column - 1] for column in points.columns[0, :, 0])
+    return replace(points, names=names) if any(anatomical_names(names)[1:]) else points
 
 
 def _long_block(
@@ -221,7 +228,7 @@ def _long_block(
 
 def _is_meant_as_number(cell: str) -> bool:
     """Count "(0.5)" and "0.5-" too: passing over their columns would shift every later joint."""
-    return is_numeric(cell.strip().strip("()-"))
+    return is_numeric(cell) or is_numeric(cell.strip("()- ")) or squashed(cell) in vocabulary.STATES
 
 
 def _is_whole(values: Times) -> bool:

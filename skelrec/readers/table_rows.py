@@ -21,13 +21,13 @@ from skelrec.readers.table_text import (
     is_numeric,
     numbers_in_brackets,
     split_cells,
+    unwrapped,
 )
 from skelrec.readers.text import Lines, shown, squashed
 from skelrec.readers.vocabulary import STATES
 
 _SUMMARIES = frozenset(("total", "sum", "mean", "average"))
 _GROUPED = re.compile(r"[-+]?[0-9]{1,3}([,.' \xa0\u202f][0-9]{3})+")
-_WRAPPED = re.compile(r"[\w.]+\(([^()]*)\)")  # np.float32(0.5), tensor(0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +43,17 @@ class Labels:
 
 def cell_value(cell: str, table: Table, lenient: bool = False) -> float:
     """Return a cell's number, NaN if it is blank; with `lenient`, also if it is no number."""
-    text = cell.strip().replace("−", "-")
+    text = unwrapped(cell.strip()).replace("−", "-")
     whole, mark, fraction = text.partition("," if table.decimal_comma else ".")
     if _GROUPED.fullmatch(whole) and (mark or whole.lstrip("+-")[0] != "0"):
         whole = re.sub(r"[^-0-9]", "", whole)
-    if wrapped := _WRAPPED.fullmatch(text):
-        whole, fraction = wrapped[1], ""
     try:
         return float(f"{whole}.{fraction}" if fraction else whole)
     except ValueError:
-        if is_blank(text) or lenient:
+        if is_blank(text):
             return math.nan
-        if squashed(text) in STATES:
-            return STATES[squashed(text)]
+        if squashed(text) in STATES or lenient:
+            return STATES.get(squashed(text), math.nan)
         raise
 
 

@@ -21,6 +21,7 @@ _NUMERIC = re.compile(r"\s*[-+−]?[0-9.,' \xa0\u202f]*[0-9]\.?([eE][-+]?[0-9]+)
 _BLANKS = frozenset(
     ("", "nan", "na", "n/a", "none", "null", "-", "--", "?", "[]", "<na>", "-nan(ind)", "∞", "-∞")
 ) | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
+_WRAPPED = re.compile(r" *(?:tensor|np\.\w+)\(([^(),]*)(?:,[^()]*)?\)")
 _BRACKETED = re.compile(r"[\[({].*[0-9].*[\])}]")
 _AXIS_LABELS = frozenset(("x", "y", "z", *POINT_SCORE))
 
@@ -61,14 +62,20 @@ def is_comment(first_cell: str) -> bool:
     return first_cell.lstrip().startswith("#") and not is_blank(first_cell)
 
 
+def unwrapped(cell: str) -> str:
+    """Return "0.5" for "np.float32(0.5)" or "tensor(0.5, device='cuda:0')"."""
+    wrapped = cell.endswith(")") and _WRAPPED.fullmatch(cell)
+    return wrapped[1] if wrapped else cell
+
+
 def is_numeric(cell: str) -> bool:
-    return len(cell) < 100 and _NUMERIC.fullmatch(cell) is not None
+    return len(cell) < 100 and _NUMERIC.fullmatch(unwrapped(cell)) is not None
 
 
 def numbers_in_brackets(cell: str) -> list[str]:
     """Return the numbers of a cell such as "[0.1, 0.2]"; none for any other cell."""
     bracketed = cell.rstrip().endswith(("]", ")", "}")) and _BRACKETED.search(cell[:200] + "]")
-    numbers = NUMBER.findall(cell) if bracketed else []
+    numbers = NUMBER.findall(unwrapped(cell)) if bracketed else []
     return numbers if len(numbers) > 1 else []
 
 

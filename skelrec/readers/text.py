@@ -11,7 +11,7 @@ from skelrec.errors import RecordingError
 from skelrec.limits import MAX_LINE_BYTES
 
 BLOCK_SIZE = 2**20
-NUMBER = re.compile(r"(?<![\w.])[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.])")
+NUMBER = re.compile(r"(?<![\w.])[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.])")
 Lines = tuple[int, list[str]]
 """The number of a first line, and the lines from there on."""
 

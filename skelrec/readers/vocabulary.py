@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
+from skelrec.layouts import LAYOUTS
 from skelrec.options import ReadOptions
 
 Value = TypeVar("Value")
@@ -21,7 +22,7 @@ def _words(text: str) -> tuple[str, ...]:
 JOINTS = _words(
     "joints keypoints posekeypoints2d posekeypoints jointpositions poselandmarks landmarks "
     "poseworldlandmarks worldlandmarks keypoint keypoints2d keypoints3d kpts kps "
-    "joints3d joints2d pose2d pose3d pose skeleton positions points xy xyn"
+    "joints3d joints2d pose2d pose3d pose skeleton positions points xy xyn landmark"
 )
 PEOPLE = _words(
     "people instances bodies persons poses detections humans skeletons predictions bodylist results"
@@ -84,6 +85,12 @@ def positive_number(value: object) -> float | None:
     except ValueError:
         return None
     return number if 0 < number < math.inf else None
+
+
+def stated_layout(fields: Mapping[str, object]) -> tuple[str, ...]:
+    """Return the built-in layout's name that a file gives under "layout", if it does."""
+    name = fields.get("layout")
+    return (str(name),) if not isinstance(name, list | dict) and str(name) in LAYOUTS else ()
 
 
 def with_fps(options: ReadOptions, stated: object) -> ReadOptions:

@@ -6,6 +6,8 @@ path to read.
 """
 
 import json
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -229,7 +231,7 @@ def write_wide_table(path, joints, names, column="{name}_{axis}"):
         for number, people in _frames(joints)
         for place, pose in people
     )
-    return _write_lines(path, map(_row, [["frame", "person", *header], *rows]))
+    return _write_lines(path, map(_row, chain([["frame", "person", *header]], rows)))
 
 
 def write_long_table(path, joints, names):
@@ -241,7 +243,7 @@ def write_long_table(path, joints, names):
         for place, pose in people
         for name, point in zip(names, _listed(pose), strict=True)
     )
-    return _write_lines(path, map(_row, [header, *rows]))
+    return _write_lines(path, map(_row, chain([header], rows)))
 
 
 _RIG = {"Hips": (0, None), "Spine": (1, "Hips"), "Neck": (2, "Spine"), "Head": (3, "Neck")}
@@ -259,7 +261,8 @@ for _side, _arm, _leg in (("Left", 4, 12), ("Right", 8, 16)):
 
 
 def write_bvh(path, joints):
-    """Write one person's Kinect v2 joints as a rig in centimetres that moves by position."""
+    """Write the first person's Kinect v2 joints as a rig in centimetres that moves by position."""
+    joints = joints[:, 0] if joints.ndim == 4 else joints
     lines, offsets = ["HIERARCHY"], []
 
     def add(name):
@@ -277,3 +280,29 @@ def write_bvh(path, joints):
     lines += ["MOTION", f"Frames: {len(joints)}", f"Frame Time: {1 / FPS:.7f}"]
     rows = _listed(100 * np.concatenate(offsets, axis=1).astype(np.float64))
     return _write_lines(path, [*lines, *(_row(row, " ") for row in rows)])
+
+
+_KINECT = LAYOUTS["kinect2"].joint_names
+# Per format: a file's name, the layout that it holds and its writer.
+FORMATS = {
+    "skeleton": ("a.skeleton", "kinect2", write_skeleton),
+    "npy": ("a.npy", "kinect2", write_npy),
+    "npz": ("a.npz", "kinect2", partial(write_npz, layout="kinect2")),
+    "json-lines": ("a.jsonl", "kinect2", write_json_lines),
+    "openpose": ("openpose", "body25", write_openpose),
+    "alphapose": ("alphapose.json", "coco17", write_alphapose),
+    "mmpose": ("mmpose.json", "coco17", write_mmpose),
+    "azure": ("azure.json", "azure", write_azure),
+    "ultralytics-json": ("yolo.json", "coco17", write_ultralytics_json),
+    "ultralytics-txt": ("labels", "coco17", write_ultralytics_labels),
+    "wide-table": ("wide.csv", "kinect2", partial(write_wide_table, names=_KINECT)),
+    "long-table": ("long.csv", "kinect2", partial(write_long_table, names=_KINECT)),
+    "bvh": ("a.bvh", "kinect2", write_bvh),
+}
+
+
+def write_as(format, joints, folder):
+    """Write Kinect v2 joints into a folder in one of FORMATS; return the path and its layout."""
+    name, layout, write = FORMATS[format]
+    folder.mkdir(parents=True, exist_ok=True)
+    return write(folder / name, in_layout(joints, layout)), layout

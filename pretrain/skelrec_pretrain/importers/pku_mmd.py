@@ -41,9 +41,11 @@ _VALUES = 2 * len(_LAYOUT) * 3
 def plan_pku_mmd(members: Sequence[Member]) -> Plan:
     skeletons: dict[str, Member] = {}
     labels: dict[str, Member] = {}
-    for member in matching(members, _VIDEO):
-        # Folder names differ between releases; only label files have commas.
-        is_labels = "," in (head := member.text(200)) or not head.strip()
+    heads = {member: member.text(200).strip() for member in matching(members, _VIDEO)}
+    # Folder names differ between releases. Only label files have commas, and an empty file is
+    # whichever its video lacks.
+    for member in sorted(heads, key=lambda member: not heads[member]):
+        is_labels = "," in heads[member] if heads[member] else member.stem not in labels
         (labels if is_labels else skeletons)[member.stem] = member
     phases = {"I" if video[0].isdigit() else "II" for video in skeletons}
     if len(phases) > 1:
@@ -99,8 +101,10 @@ def _read(skeletons: Member, labels: Member | None) -> Iterator[Example | Skelre
 
 
 def _frames(member: Member) -> Floats:
+    if not (text := member.text()).strip():
+        raise RecordingError(f"{member}: the file is empty")
     try:
-        values = np.loadtxt(member.text().splitlines(), np.float32, comments=None, ndmin=2)
+        values = np.loadtxt(text.splitlines(), np.float32, comments=None, ndmin=2)
         return values.reshape(len(values), 2, len(_LAYOUT), 3)
     except ValueError as error:
         raise RecordingError(f"{member}: needs {_VALUES} numbers on every line") from error
