@@ -44,7 +44,7 @@ def sources_of(name: str, layout: Layout) -> tuple[tuple[int, ...], ...]:
     """Return the groups of `layout`'s joints whose mean can serve as `name`, best first."""
     side, bare = split_side(name)
     index = {joint: position for position, joint in enumerate(layout.joint_names)}
-    groups = [(index[name],)] if name in index else []
+    groups: list[tuple[int, ...]] = [(index[name],)] if name in index else []
     for group in _STAND_INS.get(bare, ()):
         found = tuple(index.get(side + joint, index.get(joint, -1)) for joint in group.split())
         if -1 not in found:

@@ -105,11 +105,23 @@ def describe_table(lines: Iterable[tuple[int, str]], source: str) -> Table:
         start -= 1
     if len(header) == width - 1 and sample[0][-1].strip() and _counts_rows(sample):
         header = ["", *header]  # R and pandas leave the name of the row numbers out
+    _refuse_unnamed_positions(header, sample[0], f"{source}:{rows[start][0]}")
     numbers = "".join(cell for cells in sample[:3] for cell in cells if is_numeric(cell))
     decimal_comma = numbers.count(",") > numbers.count(".")
     header = [name.strip() for name in header] + [""] * (width - len(header))
     sample = [cells + [""] * (len(header) - width) for cells in sample]
     return Table(source, separator, decimal_comma, tuple(header), sample, rows[start][0])
+
+
+def _refuse_unnamed_positions(header: list[str], row: list[str], where: str) -> None:
+    """One more value than names may be a label; more positions mean the names are out of step."""
+    unnamed = [cell for cell in row[len(header) :] if is_numeric(cell)]
+    has_points = "." in "".join(unnamed)
+    if (has_points or len(unnamed) > 2) and find_points(tuple(header)):
+        hint = "" if has_points else " (decimal commas need a separator such as ;)"
+        raise RecordingError(
+            f"{where}: a row has {len(row)} values, but the header names {len(header)}{hint}"
+        )
 
 
 def _head(lines: Iterable[tuple[int, str]]) -> tuple[list[tuple[int, str]], list[str]]:

@@ -12,6 +12,7 @@ from skelrec.readers.stream_frames import parse_frame
 from writers import write_as
 
 POSE = MOTION[0].astype(float).round(2).tolist()
+HEADER = ",".join(["frame", *(f"j{joint}_{axis}" for joint in range(25) for axis in "xyzc")]) + "\n"
 
 
 def frame(*poses, **fields):
@@ -38,6 +39,8 @@ FAULTS = {
         headerless(lambda x: f"({-x})" if x < 0 else str(x)),
         ":1: '.*' is not a number",
     ),
+    "commas.csv": (HEADER + headerless(str).replace(".", ","), ":2: a row has 201 values, but"),
+    "shifted.csv": (HEADER.partition(",")[2] + headerless("{:.3f}".format), ":2: a row has 101"),
     "digits.txt": ("1" * 100_000 + "x", ": has no rows of joint positions"),
     "video.mp4": ("data", ": not a known kind of recording"),
 }

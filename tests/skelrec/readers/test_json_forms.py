@@ -171,6 +171,22 @@ FORMS_2D = {
             },
         ),
     },
+    "ultralytics, only the joints seen": lambda: each(
+        PIXELS,
+        lambda n, pose: {
+            "timestamp": f"2025-03-13T12:00:{30 + n / 30:.6f}",
+            "pose": [
+                {
+                    "person_id": 1,
+                    "keypoints": [
+                        {"id": joint} | point
+                        for joint, point in enumerate(points(pose, confidence=0.9))
+                        if joint not in (3, n % 3)
+                    ],
+                }
+            ],
+        },
+    ),
     "posenet": lambda: each(
         PIXELS,
         lambda n, pose: {

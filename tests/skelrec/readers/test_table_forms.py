@@ -107,6 +107,16 @@ FORMS_3D = {
     ),
     "kinect, no header, states in words": lambda: wide(plus(MOTION, "Tracked"), t=clock("9:15:{}")),
     "kinect, a cell per joint": lambda: wide(cells(MOTION, '"({:.4f}, {:.4f}, {:.4f})"'), KINECT),
+    "kinect studio": lambda: wide(
+        np.array([f"{name},TRACKED," for name in KINECT], object) + cells(MOTION, "{},{},{},1,0,0"),
+        ["Joint,Status,PositionX,PositionY,PositionZ,RotationW,RotationX,RotationY"] * 25,
+        EventIndex=FRAMES,
+        Time=129_627 + 333_333 * FRAMES,
+        SkeletonId=[72057594038089027] * 24,
+    ),
+    "kinect, a label that the header lacks": lambda: wide(
+        MOTION, columns("{name}{axis}", KINECT, "XYZ"), after=[3]
+    ),
     "kinect v1": lambda: wide(MOTION[:, :20], columns("{name}{axis}", KINECT1, "XYZ")),
     "kinect v1, no header": lambda: wide(plus(MOTION[:, :20], 1), None, "  ", frame=FRAMES + 188),
     "kinect, long": lambda: long(
@@ -173,6 +183,12 @@ FORMS_2D = {
     ),
     "mediapipe, some joints": lambda: wide(
         plus(LANDMARKS[:, 11:29], 0.9), columns("{axis}{name}", range(11, 29), "xyzv")
+    ),
+    "mediapipe, limbs and their angles": lambda: wide(
+        LANDMARKS[:, 28:10:-1],
+        [*columns("{name}_{axis}", MEDIAPIPE[28:10:-1], "xyz"), "Left Knee", "Trunk Inclination"],
+        after=[175.2, 178.8],
+        timestamp=clock("2024-11-16 15:59:{}"),
     ),
     "mediapipe, enum names": lambda: wide(
         LANDMARKS, columns("PoseLandmark.{name}_{axis}", MEDIAPIPE, "xyz")
