@@ -13,27 +13,44 @@ from skelrec_export.builder import Doubles, port
 
 # Without VNNI, a CPU adds two byte products in 16 bits: 2 * 255 * 64 is the most that fits.
 WEIGHT_LIMIT = 64
-_DAMPING = 0.01  # of the mean input energy, for the directions that the clips never showed
+_DAMPING = 1e-3  # of the mean input energy, for the directions that the clips never showed
+_EVENNESS, _QUIETEST = 0.7, 0.02
 _BATCH_SIZE = 4
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Activity:
-    """The range of a product's input rows, zero included, and the sum of their outer products."""
+    """Of a product's inputs: each one's range, zero included, and the sums of their products."""
 
-    low: float = 0.0
-    high: float = 0.0
-    moments: Doubles | float = 0.0
+    low: Floats
+    high: Floats
+    moments: Doubles
 
-    def update(self, values: Floats) -> None:
+    @classmethod
+    def of(cls, values: Floats) -> "Activity":
         rows = values.reshape(-1, values.shape[-1])
-        self.low, self.high = min(self.low, float(rows.min())), max(self.high, float(rows.max()))
-        self.moments = self.moments + (rows.T @ rows).astype(np.float64)
+        moments = (rows.T @ rows).astype(np.float64)
+        return cls(rows.min(axis=0, initial=0), rows.max(axis=0, initial=0), moments)
+
+    def joined(self, other: "Activity") -> "Activity":
+        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        return Activity(low, high, self.moments + other.moments)
+
+    def evened(self) -> tuple[Floats, "Activity"]:
+        """Return gains that give quiet inputs more of the 256 levels, and the activity after them.
+
+        They stop short of equal ranges, to leave room for what the clips did not show.
+        """
+        reach = np.maximum(self.high, -self.low)
+        gains = np.maximum(reach / (reach.max() or 1), _QUIETEST) ** -_EVENNESS
+        moments = self.moments * np.outer(gains, gains)
+        return gains, Activity(self.low * gains, self.high * gains, moments)
 
     def grid(self) -> tuple[float, int]:
-        """Return the step and the zero point of 256 levels that span the range."""
-        step = (self.high - self.low) / 255 or 1.0
-        return step, round(-self.low / step)
+        """Return the step and the zero point of 256 levels that span all the ranges."""
+        low, high = float(self.low.min()), float(self.high.max())
+        step = (high - low) / 255 or 1.0
+        return step, round(-low / step)
 
 
 def watched(
@@ -45,6 +62,7 @@ def watched(
         return
     opened = onnx.ModelProto()
     opened.CopyFrom(model)
+    del opened.graph.output[:]
     opened.graph.output.extend(map(port, wanted))
     session = open_session(opened.SerializeToString(), "the exported graph")
     for start in range(0, len(joints), _BATCH_SIZE):
@@ -61,7 +79,7 @@ def rounded_weight(weight: Floats, activity: Activity) -> tuple[NDArray[np.int8]
     """
     steps = np.maximum(np.abs(weight).max(axis=0), 1e-20) / WEIGHT_LIMIT
     exact = weight / steps
-    moments = np.asarray(activity.moments)
+    moments = activity.moments
     damped = moments + (_DAMPING * moments.diagonal().mean() or 1.0) * np.eye(len(moments))
     upper = np.linalg.cholesky(damped[::-1, ::-1])[::-1, ::-1]
     shares = np.ascontiguousarray((upper / upper.diagonal()).T, np.float32)

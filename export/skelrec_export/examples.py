@@ -15,7 +15,8 @@ _CHUNK = 256
 
 def durations_s(clips: ClipSet) -> Times:
     spans = (slice(*span) for span in clips.spans)
-    return np.array([Clip(clips.stored[span], clips.time_s[span]).duration_s for span in spans])
+    raw = (Clip(clips.stored[span], clips.time_s[span].astype(np.float64)) for span in spans)
+    return np.array([clip.duration_s for clip in raw])
 
 
 def in_windows(clips: ClipSet, longest_s: float, window_s: float) -> ClipSet:

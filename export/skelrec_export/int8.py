@@ -3,7 +3,6 @@
 Every scale is fixed here, from real clips, so a clip's result never depends on its batch.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,11 +32,13 @@ def quantised(
     """Return the INT8 form of an `encoder_graph`, calibrated on these resampled clips."""
     model = with_gru_steps(encoder)
     products = _large_products(model, joints[:1], duration_s[:1])
-    activities: dict[str, Activity] = defaultdict(Activity)
-    sources = [product.source for product in products.values()]
-    for tensors in watched(model, sources, joints, duration_s):
+    if not products:
+        return encoder
+    activities: dict[str, Activity] = {}
+    for tensors in watched(model, (item.source for item in products.values()), joints, duration_s):
         for name, values in tensors.items():
-            activities[name].update(values)
+            seen = Activity.of(values)
+            activities[name] = activities[name].joined(seen) if name in activities else seen
 
     done = 0
     for graph in (*(body for _, body in _scans(model.graph)), model.graph):
@@ -51,15 +52,31 @@ def quantised(
             else:
                 rewritten.node.append(node)
         _fill_with_needed(graph, rewritten)
+    _shift(model, _mean(encoder, joints, duration_s) - _mean(model, joints, duration_s))
     return model
 
 
 def _byte_product(add: Builder, x: str, product: _Product, activity: Activity) -> str:
+    gains, activity = activity.evened()
     step, zero_level = activity.grid()
     zero = np.array(zero_level, np.uint8)
-    weight, steps = rounded_weight(product.weight, activity)
-    sums = add("MatMulInteger", add("QuantizeLinear", x, step, zero), weight, zero)
-    return add("Mul", add("Cast", sums, to=TensorProto.FLOAT), step * steps)
+    weight, steps = rounded_weight(product.weight / gains[:, None], activity)
+    levels = add("QuantizeLinear", add("Mul", x, gains), step, zero)
+    sums = add("Cast", add("MatMulInteger", levels, weight, zero), to=TensorProto.FLOAT)
+    return add("Mul", sums, step * steps)
+
+
+def _mean(model: onnx.ModelProto, joints: Floats, duration_s: Floats) -> Floats:
+    batches = watched(model, ["embedding"], joints, duration_s)
+    return np.concatenate([batch["embedding"] for batch in batches]).mean(axis=0)
+
+
+def _shift(model: onnx.ModelProto, offset: Floats) -> None:
+    """Add to the embedding; the part of the rounding error that all clips share goes this way."""
+    add = Builder(model.graph, "shift")
+    (last,) = (node for node in model.graph.node if "embedding" in node.output)
+    last.output[0] = add.name("input")
+    add.rename(add("Add", last.output[0], offset), "embedding")
 
 
 def _large_products(
@@ -83,14 +100,19 @@ def _large_products(
         weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in body.initializer}
         for result, (_, weight) in _operands(body).items():
             found[result] = _Product(weights[weight], scan.output[1])  # each reads the state
-    large = {
-        result: product
-        for result, product in found.items()
-        if product.weight.ndim == 2 and min(product.weight.shape) >= MIN_SIDE
-    }
+    layers = {result: product for result, product in found.items() if _is_layer(product.weight)}
     # The first layer stays in float: it may read positions, which have no bound.
-    first = next((product.source for product in large.values()), None)
-    return {result: product for result, product in large.items() if product.source != first}
+    first = next((product.source for product in layers.values()), None)
+    return {
+        result: product
+        for result, product in layers.items()
+        if product.source != first and len(product.weight) >= MIN_SIDE
+    }
+
+
+def _is_layer(weight: Floats) -> bool:
+    """Whether these are learned weights with many outputs; geometry's matrices are sparse."""
+    return weight.ndim == 2 and weight.shape[1] >= MIN_SIDE and bool((weight != 0).mean() > 0.9)
 
 
 def _operands(graph: onnx.GraphProto) -> dict[str, list[str]]:

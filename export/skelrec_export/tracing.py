@@ -4,6 +4,7 @@ import contextlib
 import logging
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import onnx
 import onnx_ir as ir
@@ -39,7 +40,8 @@ def traced(
     graph = model.graph
     del graph.value_info[:]
     # These fields hold stack traces, with the paths of the machine that exported.
-    for item in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    items: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for item in items:
         item.ClearField("metadata_props")
         item.ClearField("doc_string")
     return model

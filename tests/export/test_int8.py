@@ -13,6 +13,7 @@ from training_data import KINECT2, random_clips
 SHAPE = (8, 2, 25, 3)
 CLIPS = random_clips(40, SHAPE[0]).numpy()
 CALIBRATION, UNSEEN = CLIPS[:36], CLIPS[36:]
+ONES = np.ones((MIN_SIDE, MIN_SIDE), np.float32)
 
 
 def calibrated(model, joints=CALIBRATION):
@@ -41,24 +42,46 @@ def test_a_clip_does_not_depend_on_its_neighbours(exact, run_graph):
     assert relative_errors(run_graph(small, crowded)[-1:], run_graph(small, UNSEEN[:1])) < 1e-4
 
 
+def two_layers(graph_of, first, second):
+    return graph_of(lambda add, x: add("MatMul", add("Relu", add("MatMul", x, first)), second))
+
+
+def byte_products(model):
+    return [node.op_type for node in model.graph.node].count("MatMulInteger")
+
+
 def test_the_largest_products_do_not_saturate(graph_of, run_graph):
-    """Without VNNI, weights of 127 would give half of this sum."""
-    first, weight = np.eye(MIN_SIDE), np.ones((MIN_SIDE, MIN_SIDE))
-    exact = graph_of(lambda add, x: add("MatMul", add("MatMul", x, first), weight))
-    x = np.ones((4, MIN_SIDE), np.float32)
-    small = calibrated(exact, x)
-    assert [node.op_type for node in small.graph.node].count("MatMulInteger") == 1
-    np.testing.assert_allclose(run_graph(small, x), MIN_SIDE, rtol=1e-5)
-    activity = Activity()
-    activity.update(x)
-    assert 2 * 255 * int(np.abs(rounded_weight(np.float32(weight), activity)[0]).max()) < 2**15
+    """Without VNNI, weights of 127 would cap the sum for ones at that for halves."""
+    x = np.float32([[1], [0.2]]).repeat(MIN_SIDE, axis=1)
+    small = calibrated(two_layers(graph_of, ONES / MIN_SIDE, ONES), x)
+    assert byte_products(small) == 1
+    np.testing.assert_allclose(run_graph(small, x), MIN_SIDE * x, rtol=1e-5)
+    assert 2 * 255 * int(rounded_weight(ONES, Activity.of(x))[0].max()) < 2**15
 
 
 def test_a_layer_that_never_saw_anything_gives_zeros(graph_of, run_graph):
-    weight = np.zeros((MIN_SIDE, MIN_SIDE))
-    exact = graph_of(lambda add, x: add("MatMul", add("MatMul", x, weight), weight))
-    x = np.ones((2, MIN_SIDE), np.float32)
-    np.testing.assert_array_equal(run_graph(calibrated(exact, x), x), 0)
+    small = calibrated(two_layers(graph_of, -ONES, ONES), ONES)
+    assert byte_products(small) == 1
+    np.testing.assert_array_equal(run_graph(small, ONES), 0)
+
+
+def test_geometry_and_the_first_layer_stay_in_float(graph_of):
+    eye = np.eye(MIN_SIDE)
+    assert not byte_products(calibrated(two_layers(graph_of, eye, ONES), ONES))
+    assert not byte_products(calibrated(two_layers(graph_of, ONES, eye), ONES))
+    assert byte_products(calibrated(two_layers(graph_of, ONES[:3], ONES), ONES[:, :3])) == 1
+
+
+def test_quiet_inputs_keep_their_detail_and_no_error_is_shared(graph_of, run_graph):
+    random = np.random.default_rng(0)
+    first, second = random.uniform(0.1, 1, (2, MIN_SIDE, MIN_SIDE)) * [[[1]], [[-1]]]
+    first[:, 0], second[0] = 50 * first[:, 0], second[0] / 50
+    x = np.float32(random.normal(size=(200, MIN_SIDE)))
+    exact = two_layers(graph_of, first, second)
+    expected = run_graph(exact, x)
+    errors = run_graph(calibrated(exact, x), x) - expected
+    assert errors.std() < 0.01 * expected.std()
+    assert np.abs(errors.mean(axis=0)).max() < 1e-3 * errors.std()
 
 
 def test_a_narrow_network_stays_exact(graph_of, run_graph, scrambled):
@@ -70,8 +93,7 @@ def test_a_narrow_network_stays_exact(graph_of, run_graph, scrambled):
 def test_calibrated_rounding_beats_rounding_to_nearest_on_unseen_rows():
     random = np.random.default_rng(0)
     rows = np.float32(random.normal(size=(600, 16)) @ random.normal(size=(16, 64)))
-    weight, activity = np.float32(random.normal(size=(64, 32))), Activity()
-    activity.update(rows[:500])
+    weight, activity = np.float32(random.normal(size=(64, 32))), Activity.of(rows[:500])
     rounded, steps = rounded_weight(weight, activity)
     ours, nearest = (
         np.linalg.norm(rows[500:] @ (whole * steps - weight))
