@@ -64,3 +64,17 @@ def fit_head(
     centres /= np.linalg.norm(centres, axis=1, keepdims=True)
     limit = float(np.quantile(1 - (unit @ centres.T).max(axis=1), 0.98)) * 1.5 + 1e-6
     return Head(weight, bias, centres, limit, 4.0)
+
+
+def calibrated(logits: Floats, labels: Ints) -> float:
+    """Return the factor on held-out logits whose softmax is neither too sure nor too shy."""
+    logits = logits - logits.max(axis=1, keepdims=True)
+    usable = logits > -1e5  # a class that a fold lacked
+    spread = float(logits[usable].std()) + 1e-9
+    right = logits[np.arange(len(labels)), labels]
+    # One doubtful clip is added, so that a flawless small set does not make every score 1.
+    runner_up = np.sort(logits, axis=1)[:, -min(2, logits.shape[1])]
+    target = (right[right > -1e5].sum() + np.median(runner_up)) / len(labels)
+    factors = np.geomspace(0.1, 300, 120) / spread
+    losses = [np.log(np.exp(logits * f).sum(axis=1)).mean() - f * target for f in factors]
+    return float(factors[np.argmin(losses)])

@@ -15,12 +15,12 @@ from skelrec.model_info import ModelInfo
 from skelrec.options import ReadKeywords, ReadOptions
 from skelrec.parallel import batched, map_in_processes
 from skelrec.prediction import Prediction, judge
-from skelrec.readers import Source, find_recordings
+from skelrec.readers import Source, find_recordings, read
 from skelrec.samples import Sample, samples_of, samples_or_errors, stacked
 from skelrec_models import model_path
 
 if TYPE_CHECKING:
-    from skelrec.streaming import Stream
+    from skelrec.streaming import Event, Stream
 
 DEFAULT_TOP = 5
 _BATCH = 64
@@ -118,6 +118,12 @@ class Recognizer:
 
         return Stream(self, ReadOptions(**reading))
 
+    def find_events(self, source: Source, **reading: Unpack[ReadKeywords]) -> Iterator["Event"]:
+        """Yield the events of a whole recording, as a stream of its frames would give them."""
+        from skelrec.streaming import find_events
+
+        return find_events(self, read(source, ReadOptions(**reading)))
+
     def predict(self, samples: Sequence[Sample], top: int = DEFAULT_TOP) -> list[Prediction]:
         """Judge samples that are already cleaned and resampled, all 2D or all 3D."""
         if top < 1:
@@ -167,7 +173,6 @@ def _dims(item: Sample | SkelrecError) -> int:
 def _expanded(sources: Iterable[Source] | PathLike) -> Iterator[Source]:
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         if isinstance(source, str | os.PathLike):
-            # An empty folder is passed on as it is, and reading it reports that.
-            yield from list(find_recordings([source])) or [source]
+            yield from find_recordings([source])
         else:
             yield source

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 InputsArgument = Annotated[list[Path], Argument(metavar="INPUT...", help="Files or folders.")]
 PerPersonOption = Annotated[bool, Option("--per-person", help="Answer for each person.")]
 
-_FILES_WORTH_WORKERS = 600  # fewer are read before a worker has started
 _TABLE_ROWS = 1000  # a longer table is printed in parts, in flat memory
 
 
@@ -84,10 +83,11 @@ def embed(
 
 
 def _files_and_processes(inputs: list[Path]) -> tuple[list[Path], int | None]:
+    from skelrec.datasets import FILES_WORTH_WORKERS
     from skelrec.readers import find_recordings
 
-    files = [file for path in inputs for file in list(find_recordings([path])) or [path]]
-    return files, None if len(files) >= _FILES_WORTH_WORKERS else 1
+    files = list(find_recordings(inputs))
+    return files, None if len(files) >= FILES_WORTH_WORKERS else 1
 
 
 def _print_predictions(

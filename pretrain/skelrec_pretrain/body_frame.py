@@ -29,16 +29,28 @@ def anchor_weights(layout: Layout) -> Tensor:
     return torch.tensor([1.0 if name in shoulders else 1e-6 for name in layout.joint_names])
 
 
+def across_weights(layout: Layout) -> Tensor:
+    """Return (joints,) weights whose sum is a line from the trunk's left to its right."""
+    signs = {
+        f"{side}_{name}": sign
+        for name in ("shoulder", "hip")
+        for side, sign in (("left", -1.0), ("right", 1.0))
+        if {f"left_{name}", f"right_{name}"} <= set(layout.joint_names)
+    }
+    return torch.tensor([signs.get(name, 0.0) for name in layout.joint_names])
+
+
 class BodyFrame(nn.Module):
     """Put a clip where its first person starts: at the origin, facing -z, with a torso of 0.5.
 
     Gravity's direction and the path through the room are kept.
     """
 
-    anchor: Tensor
-    ends: Tensor
-    lengths: Tensor
-    across: Tensor
+    to_origin: Tensor
+    to_bones: Tensor
+    to_squares: Tensor
+    to_lengths: Tensor
+    to_heading: Tensor
 
     def __init__(self, layout: Layout) -> None:
         super().__init__()
@@ -54,41 +66,51 @@ class BodyFrame(nn.Module):
             if f"left_{name}" in index and f"right_{name}" in index
         ]
         self.turns = layout.dims == 3 and bool(across)
-        self.register_buffer("anchor", anchor_weights(layout)[:, None], persistent=False)
-        self.register_buffer("ends", torch.tensor(list(lengths)).T.clone(), persistent=False)
-        self.register_buffer("lengths", torch.tensor([*lengths.values()]), persistent=False)
-        self.register_buffer("across", torch.tensor(across or [(0, 0)]).T.clone(), persistent=False)
+        # A pose is one row of joints * dims, and these matrices act on it: onnxruntime is several
+        # times faster on long rows than on triples.
+        eye, axes = torch.eye(len(layout)), torch.eye(layout.dims)
+        starts, ends = torch.tensor([*lengths, *across]).T
+        expected = torch.tensor([*lengths.values()] + [0.0] * len(across))[:, None]
+        matrices = {
+            "to_origin": torch.kron(anchor_weights(layout)[:, None].repeat(1, len(layout)), axes),
+            "to_bones": torch.kron((eye[ends] - eye[starts]).T.contiguous(), axes),
+            "to_squares": torch.eye(len(ends), len(lengths)).repeat_interleave(layout.dims, 0),
+            "to_lengths": expected.repeat_interleave(layout.dims, 0) / layout.dims,
+            "to_heading": torch.kron((expected == 0).float(), axes[:, ::2].contiguous()),
+        }
+        for name, matrix in matrices.items():
+            self.register_buffer(name, matrix, persistent=False)
 
     def forward(self, joints: Tensor) -> Tensor:
         """Map (N, T, M, V, dims) with NaN for missing to the same shape with zeros for missing."""
-        first = joints[:, :, 0]
-        frames, dims = joints.shape[1], joints.shape[-1]
-        early = torch.exp(torch.arange(frames, device=joints.device) * (-12.0 / frames))
+        _, frames, people, count, dims = joints.shape
+        early = torch.exp(torch.arange(frames, device=joints.device) * (-12.0 / frames))[None]
+        rows = joints.reshape(-1, frames * people, count * dims)
+        lost = rows.isnan()
+        rows, all_seen = rows.masked_fill(lost, 0.0), (~lost).to(rows.dtype)
+        first, seen = (
+            (rows, all_seen) if people == 1 else (rows[:, ::people], all_seen[:, ::people])
+        )
 
-        lost = first.isnan()
-        weights = torch.where(lost, 0.0, self.anchor).flatten(2)
-        places = first.masked_fill(lost, 0.0).flatten(2) * weights
-        total = (early @ weights).unflatten(1, (-1, dims)).sum(1)
-        origin = (early @ places).unflatten(1, (-1, dims)).sum(1) / (total + _TINY)
+        origin = (early @ first @ self.to_origin) / (early @ seen @ self.to_origin + _TINY)
+        whole = (seen @ self.to_bones.abs() - 1).relu()
+        bones = (first @ self.to_bones) * whole
+        size = ((bones * bones) @ self.to_squares).sqrt().sum((1, 2), keepdim=True)
+        expected = (whole @ self.to_lengths).sum(1, keepdim=True)
+        scale = expected * size.sign() / (size + _TINY)
 
-        bones = first.index_select(2, self.ends[0]) - first.index_select(2, self.ends[1])
-        measured = ((bones * bones) @ bones.new_ones(dims, 1)).sqrt().squeeze(-1)
-        unseen = measured.isnan()
-        size = measured.masked_fill(unseen, 0.0).sum((1, 2))
-        expected = torch.where(unseen, 0.0, self.lengths).sum((1, 2))
-        scale = torch.where(size > 0, expected / (size + _TINY), 0.0)[:, None, None]
+        points = (rows - origin) * all_seen
+        if not self.turns:
+            return (points * scale).reshape(joints.shape)
+        turn = _turn(early @ bones @ self.to_heading)
+        return (points.reshape(-1, frames * people * count, 3) @ (turn * scale)).reshape(
+            joints.shape
+        )
 
-        points = joints.flatten(1, 3) - origin[:, None]
-        points = points @ (self._turn(first, early) * scale) if self.turns else points * scale
-        return points.masked_fill(points.isnan(), 0.0).reshape(joints.shape)
 
-    def _turn(self, first: Tensor, early: Tensor) -> Tensor:
-        """Return the (N, 3, 3) turn about y that lays the early left-to-right line along x."""
-        lines = first.index_select(2, self.across[1]) - first.index_select(2, self.across[0])
-        lines = lines.masked_fill(lines.isnan(), 0.0).flatten(2)
-        x, _, z = (early @ lines).unflatten(1, (-1, 3)).sum(1).unbind(1)
-        x = x + 1e-12  # no turn where no line was ever seen
-        length = (x * x + z * z).sqrt()
-        cos, sin, zero = x / length, z / length, x * 0
-        rows = [cos, zero, -sin, zero, zero + 1, zero, sin, zero, cos]
-        return torch.stack(rows, dim=1).unflatten(1, (3, 3))
+def _turn(line: Tensor) -> Tensor:
+    """Return the (N, 3, 3) turn about y that lays a line's (N, 1, 2) x and z along x."""
+    line = line + line.new_tensor([1e-12, 0])  # no turn where no line was ever seen
+    cos_sin = line / (line * line).sum(2, keepdim=True).sqrt()
+    places = line.new_tensor([[1, 0, 0, 0, 0, 0, 0, 0, 1], [0, 0, -1, 0, 0, 0, 1, 0, 0]])
+    return (cos_sin @ places).reshape(-1, 3, 3) + line.new_tensor([0, 1, 0]).diag()

@@ -1,6 +1,7 @@
 """Procedural motion, for examples, for tests, and as variety in training the shipped models."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,9 @@ Script = Callable[[Puppet], None]
 
 ACTIONS: dict[str, Script] = {
     "wave": gestures.wave,
-    "two hand wave": gestures.two_hand_wave,
+    "wide wave": gestures.wide_wave,
+    "two hand wave": partial(gestures.wave, both=True),
+    "wide two hand wave": partial(gestures.wide_wave, both=True),
     "sweep": gestures.sweep,
     "clap": gestures.clap,
     "throw": gestures.throw,
@@ -36,6 +39,7 @@ ACTIONS: dict[str, Script] = {
     "jump": movements.jump,
     "jumping jacks": movements.jumping_jacks,
     "jog": movements.jog,
+    "march": movements.march,
     "fall": movements.fall,
 }
 _IN_FRONT_OF_SENSOR = np.array([0.1, -0.9, 3.0], np.float32)

@@ -9,8 +9,8 @@ MIDLINE = -0.18  # seen from a shoulder
 
 
 def wave(p: Puppet, both: bool = False) -> None:
-    elbow = UPPER_ARM * unit(p.point((0.15, 1), (-0.6 if both else -0.9, 0.9), (0.05, 0.8)))
-    middle, swing, beat = p.between(-0.3, 0.3), p.between(0.15, 0.7), p.between(0.15, 0.45)
+    elbow = UPPER_ARM * unit(p.point((0.15, 1), (-0.7 if both else -1.1, 0.9), (0.05, 0.8)))
+    middle, swing, beat = p.between(-0.4, 0.3), p.between(0.13, 0.7), p.between(0.15, 0.45)
     sway = p.between(0, 0.9) if p.chance(0.5) else 0  # the upper arm joins in
     forward, phase = p.between(0, 0.5), p.either_sign()
     parallel = p.chance(0.25)
@@ -21,15 +21,24 @@ def wave(p: Puppet, both: bool = False) -> None:
         wrist = upper + FOREARM * unit([np.sin(angle), np.cos(angle), forward])
         return {side: wrist, f"{side}_elbow": upper}
 
-    for stroke in range(p.count(4, 10)):
+    for stroke in range(p.count(3, 10)):
         phase = -phase
         pose = arm("right", phase) | (arm("left", -phase if parallel else phase) if both else {})
         p.move(beat if stroke else p.between(0.4, 0.8), **pose)
     p.relax(p.between(0.4, 0.9))
 
 
-def two_hand_wave(p: Puppet) -> None:
-    wave(p, both=True)
+def wide_wave(p: Puppet, both: bool = False) -> None:
+    """With the whole arm, from the side to over the head."""
+    low, high, beat = p.between(1.3, 2.5), p.between(3, 3.7), p.between(0.15, 0.35)
+    forward, sides = p.between(0.05, 0.6), ("right", "left") if both else ("right",)
+    middle = (low + high) / 2
+    for index, angle in enumerate([low, *[middle, high, middle, low] * p.count(2, 5)]):
+        reach = 0.55 if angle < high else p.between(0.36, 0.52)
+        pose = dict.fromkeys(sides, reach * unit([np.sin(angle), -np.cos(angle), forward]))
+        pose |= {f"{side}_elbow": np.array([1, -0.3, 0.1]) for side in sides}
+        p.move(beat if index else p.between(0.4, 0.8), **pose)
+    p.relax(p.between(0.4, 0.9))
 
 
 def sweep(p: Puppet) -> None:
@@ -58,18 +67,19 @@ def throw(p: Puppet) -> None:
     effort = p.between(0, 1) ** 1.5
     step = {f"{'left' if p.chance(0.7) else 'right'}_foot": (0, 0, effort * p.between(0, 0.5))}
     aim = {"left": p.point((-0.1, 0.2), (-0.35, 0.1), (0.2, 0.45))} if p.chance(effort) else {}
-    if p.chance(0.3):
-        p.rest(right=p.point((-0.1, 0.1), (-0.35, -0.1), (0.2, 0.3)))
+    if p.chance(0.4):  # the ball is already in one hand, or in both
+        held = p.point((-0.12, 0.1), (-0.35, -0.05), (0.2, 0.3))
+        p.rest(**dict.fromkeys(("right", "left")[: p.count(1, 2)], held))
     p.move(
         p.between(0.4, 0.9),
-        right=p.point((0, 0.28), (0.05, 0.4), (-0.1 - 0.2 * effort, 0.15)),
+        right=p.point((0, 0.28), (-0.03, 0.4), (-0.1 - 0.2 * effort, 0.15)),
         right_elbow=p.point((0.2, 1), (-0.7, 0.2), (0.1, 1)),
         twist=effort * p.between(0.2, 1),
         lean=-0.12 * effort,
         **aim,
     )
     p.move(p.between(0, 0.3))
-    release = p.point((-0.05, 0.2), (0, 0.35), (0.38, 0.55))
+    release = p.point((-0.05, 0.2), (-0.05, 0.35), (0.38, 0.55))
     p.move(p.between(0.14, 0.35), right=release, twist=0, pelvis=(0, -0.02, 0.15 * effort), **step)
     p.relax(
         p.between(0.12, 0.3),

@@ -159,8 +159,8 @@ def jumping_jacks(p: Puppet) -> None:
 
 
 def jog(p: Puppet) -> None:
-    beat, lift = p.between(0.14, 0.21), p.point((0, 0), (0.12, 0.35), (-0.25, 0.12))
-    hands, swing = p.point((-0.08, 0.05), (-0.3, -0.12), (0.14, 0.24)), p.between(0.03, 0.12)
+    beat, lift = p.between(0.14, 0.21), p.point((0, 0), (0.07, 0.35), (-0.25, 0.12))
+    hands, swing = p.point((-0.08, 0.05), (-0.38, -0.12), (0.14, 0.28)), p.between(0.02, 0.16)
     p.rest(**both_arms(hands), lean=p.between(0, 0.15))
     for step in range(p.count(4, 12)):
         one, other = ("right", "left")[:: 1 if step % 2 else -1]
@@ -168,6 +168,18 @@ def jog(p: Puppet) -> None:
         pose = {f"{one}_foot": lift, other: hands + pump, one: hands - pump}
         p.relax(beat, pelvis=(0, -0.06, 0), **pose)
         p.relax(beat, travel=(0, 0.04, 0))
+
+
+def march(p: Puppet) -> None:
+    """Walking on the spot."""
+    beat, lift = p.between(0.25, 0.38), p.point((0, 0), (0.07, 0.25), (-0.12, 0.08))
+    hands, swing = p.point((0.02, 0.1), (-0.55, -0.47), (0.03, 0.12)), p.between(0.02, 0.2)
+    for step in range(p.count(3, 9)):
+        one, other = ("right", "left")[:: 1 if step % 2 else -1]
+        sway = (p.between(0.01, 0.04) * (-1 if step % 2 else 1), 0, 0)
+        pump = np.array([0, 0, swing])
+        p.relax(beat, pelvis=sway, **{f"{one}_foot": lift, other: hands + pump, one: hands - pump})
+        p.relax(beat)
 
 
 def on_the_floor(p: Puppet, bearing: float) -> Pose:

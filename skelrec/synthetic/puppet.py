@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skelrec.arrays import Floats, Times
+from skelrec.variety import rotations
 
 # Lengths are in metres and angles in radians. Vectors are (right, up, forward), except that a
 # limb's first component points outward, so that one value serves either side.
@@ -136,13 +137,8 @@ def _reach(root: Times, target: Times, pole: Times, upper: float, lower: float) 
     return [root + along * foot + across / _length(across) * bulge, root + along * span]
 
 
-def _rotation(angle: Times, axis: int, towards: int) -> Times:
-    """Return (frames, 3, 3) turns of row vectors that carry one axis towards another."""
-    turn = np.tile(np.eye(3), (len(angle), 1, 1))
-    turn[:, axis, axis] = turn[:, towards, towards] = np.cos(angle[:, 0])
-    turn[:, axis, towards] = np.sin(angle[:, 0])
-    turn[:, towards, axis] = -turn[:, axis, towards]
-    return turn
+def _rotation(angle: Times, axis: int, towards: int) -> Floats:
+    return rotations(angle[:, 0].astype(np.float32), axis, towards)
 
 
 def _length(vectors: Times) -> Times:

@@ -4,45 +4,83 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from skelrec.layouts import Layout
-from skelrec_pretrain.body_frame import anchor_weights
+from skelrec_pretrain.body_frame import across_weights, anchor_weights
 
 _USUAL_S = 2.5
 _TIME_WEIGHTS = (1.0, 0.8, 0.6, 0.45)  # of the cosine terms that summarise time, slowest first
 
 
 class PoseFeatures(nn.Module):
-    """Per frame: the pose, its bones' directions, their change, the path, and what is seen."""
+    """Per frame: the pose, its bones' directions, their change, the path, and what is seen.
 
-    anchor: Tensor
+    In 3D the bones and a second copy of the pose turn with the body, so that an action looks the
+    same whichever way the person has turned since the clip began.
+    """
+
+    to_places: Tensor
+    to_visible: Tensor
+    to_path: Tensor
+    from_path: Tensor
+    to_pose: Tensor
     to_bones: Tensor
+    to_squares: Tensor
+    to_heading: Tensor
+    quarter_turn: Tensor
 
     def __init__(self, layout: Layout, people: int) -> None:
         super().__init__()
         joints, dims = len(layout), layout.dims
-        self.size = people * (joints * (3 * dims + 1) + 2 * dims)
-        eye = torch.eye(joints)
-        to_bones = eye - eye[:, list(layout.parents)]
-        self.register_buffer("anchor", anchor_weights(layout)[:, None], persistent=False)
-        self.register_buffer("to_bones", to_bones, persistent=False)
+        across = across_weights(layout)
+        self.turns = dims == 3 and bool(across.any())
+        self.size = people * (joints * ((3 + self.turns) * dims + 1) + 2 * dims)
+        # A body is one row, which these matrices act on: onnxruntime is several times faster on
+        # long rows than on triples. "Places" are (dims, joints + 1): the pose, and last the path.
+        eye, axes, any_axis = torch.eye(joints), torch.eye(dims), torch.ones(dims, dims)
+        to_pose, last = torch.eye(joints + 1, joints), torch.eye(joints + 1)[-1:]
+        by_axis = torch.eye(joints * dims).view(-1, joints, dims).transpose(1, 2).flatten(1)
+        matrices = {
+            "to_places": by_axis @ _kron(axes, to_pose.T),
+            "to_visible": by_axis @ _kron(any_axis, to_pose.T + last),
+            "to_path": _kron(axes, to_pose @ anchor_weights(layout)[:, None]),
+            "from_path": _kron(axes, 2 * last - 1),
+            "to_pose": _kron(axes, to_pose),
+            "to_bones": _kron(axes, to_pose @ (eye - eye[:, list(layout.parents)])),
+            "to_squares": _kron(any_axis, eye),
+            "to_heading": _kron(axes[:, ::2], across[:, None]),
+            "quarter_turn": _kron(torch.tensor([[0.0, 0, -1], [0, 0, 0], [1, 0, 0]]), eye),
+        }
+        for name, matrix in matrices.items():
+            self.register_buffer(name, matrix, persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
         """Map (N, T, M, V, dims), zero where missing, to (N, T, size)."""
-        # With joints last, every step below runs over rows and not over triples.
-        x = x.transpose(-1, -2).contiguous()
-        seen = x.abs().sum(-2, keepdim=True).sign()
-        path = (x @ self.anchor) / (seen @ self.anchor + 1e-12)
-        pose = (x - path) * seen
-        bones = x @ self.to_bones
-        whole = (seen @ self.to_bones.abs() - 1).relu()
-        bones = bones * (whole * ((bones * bones).sum(-2, keepdim=True) + 0.01).rsqrt())
-        places, visible = torch.cat([pose, path], -1), torch.cat([seen, seen.amax(-1, True)], -1)
-        step = (places[:, 1:] - places[:, :-1]) * (visible[:, 1:] * visible[:, :-1] * 8)
-        step = torch.cat([step[:, :1], step], 1).tanh() * 2
-        parts = [pose * 2, bones, step, (path * 0.7).tanh() * 3, 1 - seen]
-        return torch.cat([part.flatten(2) for part in parts], -1)
+        _, frames, people, joints, dims = x.shape
+        x = x.reshape(-1, joints * dims)
+        visible = (x.abs() @ self.to_visible).sign()
+        x = x @ self.to_places
+        path = (x @ self.to_path) / (visible @ self.to_path + 1e-12)
+        places = (x + path @ self.from_path) * visible
+        bones = (x @ self.to_bones) * (visible @ self.to_bones.abs() - 1).relu()
+        bones = bones / ((bones * bones) @ self.to_squares + 0.01).sqrt()
+
+        def by_frame(rows: Tensor) -> Tensor:
+            return rows.reshape(-1, frames, people * rows.shape[1])
+
+        later = [max(frame, 1) for frame in range(frames)]
+        change = x.new_tensor([[(t == at) - (t == at - 1) for t in range(frames)] for at in later])
+        step = (8 * change @ by_frame(places)) * (change.abs() @ by_frame(visible) - 1).relu()
+        pose, unseen = places @ (2 * self.to_pose), 1 - visible[:, :joints]
+        parts = [pose, bones, (path * 0.7).tanh() * 3, unseen]
+        if self.turns:
+            near = [[max(0, 3 - abs(t - at)) for t in range(frames)] for at in range(frames)]
+            line = (x.new_tensor(near) @ by_frame(pose @ self.to_heading)).reshape(-1, 2)
+            cos_sin = line / ((line * line) @ x.new_ones(2, 1) + 1).sqrt()
+            level = x.new_tensor([1, 0, 1]).repeat_interleave(joints)
+            cos, sin = cos_sin[:, :1] * level + (1 - level), cos_sin[:, 1:]
+            parts[1:2] = [rows * cos + (rows @ self.quarter_turn) * sin for rows in (pose, bones)]
+        return torch.cat([step.tanh() * 2, *map(by_frame, parts)], -1)
 
 
 class TimeBlock(nn.Module):
@@ -55,11 +93,12 @@ class TimeBlock(nn.Module):
         self.mix = nn.Linear(3 * width, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        reach = self.dilation
-        normed = self.norm(x)
-        padded = functional.pad(normed, (0, 0, reach, reach))
-        taps = torch.cat([padded[:, : -2 * reach], normed, padded[:, 2 * reach :]], -1)
-        return x + self.mix(taps).relu()
+        _, frames, width = x.shape
+        reaches = (-self.dilation, 0, self.dilation)
+        sources = [frame + reach for frame in range(frames) for reach in reaches]
+        shifts = x.new_tensor([[t == source for t in range(frames)] for source in sources])
+        taps = (shifts @ self.norm(x)).reshape(-1, 3 * width)
+        return x + self.mix(taps).relu().reshape(-1, frames, width)
 
 
 class TemporalConvNet(nn.Module):
@@ -76,23 +115,27 @@ class TemporalConvNet(nn.Module):
         self.halve = nn.Linear(2 * width, width)
         self.late = nn.Sequential(*(TimeBlock(width, d) for d in (1, 2, 4)), nn.LayerNorm(width))
 
-    def _stages(self, x: Tensor, duration_s: Tensor) -> tuple[Tensor, Tensor]:
+    def stages(self, x: Tensor, duration_s: Tensor) -> tuple[Tensor, Tensor]:
+        """Return (N, T / 2, width) and (N, T / 4, width)."""
         hidden = self.stem(_pairs(self.features(x)))
-        hidden = hidden + (duration_s.clamp(0.2, 20) / _USUAL_S).log()[:, None, None] * self.pace
+        hidden = hidden + (duration_s.clamp(0.2, 20.0) / _USUAL_S).log()[:, None, None] * self.pace
         early = self.early(hidden.relu())
         return early, self.late(self.halve(_pairs(early)))
 
     def frames(self, x: Tensor) -> Tensor:
         """Map (N, T, M, V, dims) to (N, T / 4, width)."""
-        return self._stages(x, x.new_full(x.shape[:1], _USUAL_S))[1]
+        return self.stages(x, x.new_full(x.shape[:1], _USUAL_S))[1]
 
     def forward(self, x: Tensor) -> Tensor:
         return self.frames(x).mean(1)
 
     def embed(self, x: Tensor, duration_s: Tensor) -> Tensor:
-        """Return (N, embedding_size): both stages with their coarse order in time, and peaks."""
-        early, late = self._stages(x, duration_s)
-        return torch.cat([_over_time(early), _over_time(late), late.amax(1)], 1)
+        return pooled(*self.stages(x, duration_s))
+
+
+def pooled(early: Tensor, late: Tensor) -> Tensor:
+    """Return (N, embedding_size): both stages with their coarse order in time, and peaks."""
+    return torch.cat([_over_time(early), _over_time(late), late.amax(1)], 1)
 
 
 def _pairs(x: Tensor) -> Tensor:
@@ -109,3 +152,7 @@ def _over_time(x: Tensor) -> Tensor:
         for order, weight in enumerate(_TIME_WEIGHTS)
     ]
     return (x.new_tensor(terms) @ x).flatten(1)
+
+
+def _kron(left: Tensor, right: Tensor) -> Tensor:
+    return torch.kron(left.contiguous(), right.contiguous())

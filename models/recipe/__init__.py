@@ -1,0 +1,1 @@
+"""How the shipped models are made; `models/build.py` runs it."""

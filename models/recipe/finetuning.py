@@ -1,0 +1,109 @@
+"""Teaching a pretrained encoder the classes, what is none of them, and how clips differ."""
+
+from typing import NamedTuple, cast
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from recipe import sensors
+from recipe.classes import CLASSES
+from recipe.corpus import Corpus
+from recipe.editing import LAYOUT, SHOULDERS, heading, middle, mirrored
+from skelrec.arrays import Floats, Ints
+from skelrec.head import Head
+from skelrec.variety import rotations
+from skelrec_pretrain.embedder import Embedder
+from skelrec_pretrain.encoders.tcn import TemporalConvNet, pooled
+
+_NEEDS_LEGS = np.array([*(kind.needs_legs for kind in CLASSES.values()), False])
+_POINT_SIZE = 64
+_SCALE = 14.0  # from a cosine to a logit
+_OTHER_COSINE = 0.5  # "none of them" competes as a class that is always this near
+_TEMPERATURE = 0.15
+
+
+class Batch(NamedTuple):
+    joints: Tensor
+    duration_s: Tensor
+    labels: Tensor
+    true_poses: Tensor
+
+
+class Takes:
+    """Each clip of the corpus twice: by two people, before two sensors that stand close by."""
+
+    def __init__(self, corpus: Corpus, frames: int, dims: int, rng: Generator) -> None:
+        self.corpus, self.frames, self.dims, self.rng = corpus, frames, dims, rng
+
+    def __len__(self) -> int:
+        return len(self.corpus.labels)
+
+    def draw(self, chosen: Ints) -> tuple[Floats, Floats, Ints, Floats]:
+        """Return the fields of a Batch."""
+        rng, twice = self.rng, np.tile(chosen, 2)
+        joints, labels = self.corpus.joints[twice], self.corpus.labels[twice]
+        flipped = np.tile(rng.random(len(chosen)) < 0.5, 2)
+        joints[flipped] = mirrored(joints[flipped])
+        joints, duration_s = sensors.performed(joints, self.corpus.duration_s[twice], self.frames, rng)
+        bearings = np.tile(sensors.draw_bearings(len(chosen), rng), 2)
+        bearings += rng.normal(0, 0.2 if self.dims == 2 else 0.4, len(twice))
+        seen = sensors.sensed(joints, bearings, _NEEDS_LEGS[labels], self.dims, rng)
+        return seen, duration_s, labels, _own_view(joints[:, 2::4, 0])
+
+    def batch(self, indices: Tensor) -> Batch:
+        return Batch(*map(torch.from_numpy, self.draw(indices.numpy())))
+
+
+def _own_view(joints: Floats) -> Floats:
+    """Return (clips, frames, 39): each pose from between its shoulders, facing the same way."""
+    poses = joints.reshape(-1, *joints.shape[2:])
+    poses = (poses - middle(poses, SHOULDERS)[:, None]) @ rotations(-heading(poses), 0, 2)
+    return poses.reshape(*joints.shape[:2], -1)
+
+
+class FineTuning(nn.Module):
+    """A cosine classifier, beside a contrast that keeps apart what no label does, for `fit`."""
+
+    def __init__(self, embedder: Embedder, contrast_weight: float = 0.5, pose_weight: float = 10) -> None:
+        super().__init__()
+        self.embedder, self.contrast_weight = embedder, contrast_weight
+        self.pose_weight = pose_weight
+        size = embedder.embedding_size
+        self.to_pose = nn.Linear(embedder.config.width, 3 * len(LAYOUT))
+        self.to_point = nn.Linear(size, _POINT_SIZE, bias=False)
+        self.centres = nn.Parameter(torch.randn(len(CLASSES), _POINT_SIZE) * 0.3)
+        self.to_instance = nn.Sequential(nn.Linear(size, 256), nn.ReLU(), nn.Linear(256, 96))
+
+    def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
+        encoder = cast(TemporalConvNet, self.embedder.encoders["joint"])
+        early, late = encoder.stages(self.embedder.normaliser(batch.joints), batch.duration_s)
+        embeddings = pooled(early, late)
+        points = functional.normalize(self.to_point(functional.dropout(embeddings, 0.1)))
+        cosines = points @ functional.normalize(self.centres).T
+        logits = functional.pad(cosines, (0, 1), value=_OTHER_COSINE) * _SCALE
+        known = batch.labels < len(CLASSES)
+
+        instances = functional.normalize(self.to_instance(embeddings))
+        similarity = (instances @ instances.T / _TEMPERATURE).fill_diagonal_(-1e4)
+        twins = torch.arange(len(instances)).roll(len(instances) // 2)
+        return {
+            "classes": functional.cross_entropy(logits, batch.labels, label_smoothing=0.05),
+            "ranking": 0.3 * functional.cross_entropy(logits[known, :-1], batch.labels[known]),
+            "contrast": self.contrast_weight * functional.cross_entropy(similarity, twins),
+            "pose": self.pose_weight * functional.smooth_l1_loss(self.to_pose(late), batch.true_poses, beta=0.05),
+        }
+
+    @torch.no_grad()
+    def head(self, embeddings: Floats, labels: Ints) -> Head:
+        """Return the head, calibrated on the embeddings of clips that training did not see."""
+        from skelrec.head import calibrated
+
+        projection = self.to_point.weight.T.numpy().copy()
+        centres = functional.normalize(self.centres).numpy()
+        known = labels < len(CLASSES)
+        weight = projection @ centres.T
+        weight *= calibrated(embeddings[known] @ weight, labels[known])
+        return Head(weight, np.zeros(len(centres), np.float32), centres, 1 - _OTHER_COSINE, 6.0, projection)

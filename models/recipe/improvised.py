@@ -1,0 +1,80 @@
+"""Random gestures: what the models learn to call unknown, and to tell apart for `fit`."""
+
+import numpy as np
+
+from skelrec.arrays import Times
+from skelrec.synthetic.gestures import MIDLINE
+from skelrec.synthetic.movements import Pose, both_arms, on_the_floor, seated
+from skelrec.synthetic.puppet import Puppet, unit
+
+
+def _within_reach(p: Puppet) -> Times:
+    way = unit(p.point((-0.9, 1), (-0.9, 1), (-0.15 if p.chance(0.3) else 0.3, 1.2)))
+    return way * p.between(0.2, 0.56)
+
+
+def _path(p: Puppet) -> tuple[list[Times], float]:
+    """Return a hand's waypoints, and the seconds between them."""
+    start, draw = _within_reach(p), p.rng.random()
+    if draw < 0.25:  # round a circle or a polygon
+        corners = 10 if p.chance(0.6) else p.count(3, 4)
+        first = np.array([1, 0, 0]) if p.chance(0.6) else unit(p.rng.normal(size=3))
+        second = np.array([0, 1, 0]) if first[0] == 1 else unit(np.cross(first, start))
+        angles = p.between(0, 7) + p.either_sign() * np.arange(corners + 1) * 2 * np.pi / corners
+        centre, radius = p.point((-0.15, 0.15), (-0.2, 0.2), (0.25, 0.45)), p.between(0.1, 0.27)
+        ring = [centre + radius * (np.cos(a) * first + np.sin(a) * second) for a in angles]
+        return ring, p.between(1, 2) / corners
+    if draw < 0.5:  # to and fro, but not from side to side as a wave goes
+        stroke = unit(p.rng.normal(size=3) * (0.25, 1, 1)) * p.between(0.08, 0.45)
+        return [start, start + stroke] * p.count(1, 4) + [start], p.between(0.15, 0.5)
+    points = [start, *(_within_reach(p) for _ in range(p.count(0, 3)))]
+    return points * (p.count(2, 3) if p.chance(0.2) else 1), p.between(0.25, 0.8)
+
+
+def gesture(p: Puppet) -> None:
+    """One hand, or two: mirrored, side by side, in turn, or each on its own."""
+    points, pace = _path(p)
+    others = _path(p)[0]
+    mode = p.rng.choice(["one", "mirror", "together", "turns", "apart"], p=[0.35, 0.2, 0.15, 0.1, 0.2])
+    lively = p.between(0, 1) ** 3
+    for index, point in enumerate(points):
+        point = point + p.rng.normal(0, 0.015, 3)
+        pose: Pose = {"right": point, "right_elbow": p.point((0.3, 1), (-1, -0.5), (-0.5, 0.2))}
+        if mode == "mirror":
+            pose["left"] = point
+        elif mode == "together":
+            pose["left"] = np.array([2 * MIDLINE + 0.1 - point[0], *point[1:]])
+        elif mode == "turns":
+            pose["left"] = points[index - 1 if index else min(1, len(points) - 1)]
+        elif mode == "apart":
+            pose["left"] = others[index % len(others)]
+        if pace > 0.22:
+            pose |= {
+                "twist": point[0] * p.between(0, 1) + lively * p.between(-1, 1),
+                "lean": lively * p.between(-0.2, 0.6),
+                "tilt": lively * p.between(-0.3, 0.3),
+                "pelvis": lively * p.point((-0.15, 0.15), (-0.25, 0), (-0.1, 0.3)),
+                "left_foot": lively * p.point((0, 0.2), (0, 0), (-0.2, 0.6)),
+            }
+        p.move(pace if index else p.between(0.3, 0.8), **pose)
+    p.move(p.between(0, 0.6) if len(points) < 3 else 0)
+    if p.chance(0.85):
+        p.relax(p.between(0.4, 0.9))
+
+
+def calm_arms(p: Puppet) -> None:
+    """Arms that carry or hold something, and barely move."""
+    for move in (p.rest, lambda **pose: p.move(2, **pose))[: p.count(1, 2)]:
+        wrist = p.point((-0.12, 0.15), (-0.55, -0.15), (0, 0.32))
+        move(**both_arms(wrist) if p.chance(0.5) else {"right": wrist})
+    p.move(1)
+
+
+def lying(p: Puppet) -> None:
+    """Lying and stirring, or sitting up from it: on the floor, but no fall."""
+    p.rest(**on_the_floor(p, p.between(-np.pi, np.pi)) | {"travel": (0, 0, 0)})
+    p.move(p.between(0.3, 1))
+    if p.chance(0.4):
+        p.move(p.between(1.5, 3), topple=(0, 0), spin=0, **seated(p))
+    else:
+        p.move(p.between(1, 3), right=_within_reach(p), lean=p.between(0, 0.8))

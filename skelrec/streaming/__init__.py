@@ -1,0 +1,6 @@
+"""Finding who did what, and when, in frames that arrive one by one."""
+
+from skelrec.streaming.events import Event
+from skelrec.streaming.stream import Stream, find_events, push_all
+
+__all__ = ["Event", "Stream", "find_events", "push_all"]
