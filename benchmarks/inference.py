@@ -6,6 +6,7 @@ resampled and normalised for them. The weights are untrained, which does not cha
 """
 
 import argparse
+import logging
 import sys
 import time
 import warnings
@@ -127,6 +128,7 @@ def main() -> None:
     arguments = parser.parse_args()
     clock = time.process_time if arguments.cpu_time else time.perf_counter
     torch.set_num_threads(1)
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     clips, rows = generated_set(), []
     with TemporaryDirectory() as scratch:
         clip = Path(scratch, "clip.npy")

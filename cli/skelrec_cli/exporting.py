@@ -12,6 +12,7 @@ from skelrec_cli.output import (
     needs_training_extra,
     print_json,
     print_line,
+    print_note,
     print_table,
     progress_bar,
 )
@@ -73,6 +74,8 @@ def export(
         _print_summary(result)
         if result.int8_cost:
             _print_cost(result.int8_cost)
+    if int8 and result.info.training["precision"] != "int8":
+        print_note("no layer is large enough to gain from INT8, so the model stays float32")
     failures.finish()
 
 

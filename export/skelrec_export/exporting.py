@@ -36,7 +36,7 @@ class Exported:
 
     Attributes:
         parity_error: the float graph's largest relative difference from torch on real clips.
-        int8_cost: None unless the model was quantised.
+        int8_cost: None unless INT8 was asked for.
     """
 
     path: Path
@@ -73,7 +73,7 @@ def export(
         raise UsageError(f"{output}: a model's name must end in .onnx")
     frozen = load_frozen(run, _only_probe(run) if probe is None else probe)
     training, test = _sides(frozen, data, on_error, progress)
-    info = _described(frozen, training, int8)
+    info = _described(frozen, training)
 
     progress(0, 1, "building the graph")
     encoder = encoder_graph(frozen.embedder)
@@ -84,6 +84,8 @@ def export(
     cost = None
     if int8:
         exact, encoder = encoder, quantised(encoder, *examples, progress)
+        if encoder is not exact:
+            info = replace(info, training={**info.training, "precision": "int8"})
         before, after = (
             assemble_model(g, info, head).SerializeToString() for g in (exact, encoder)
         )
@@ -122,7 +124,7 @@ def _sides(
     return training, test
 
 
-def _described(frozen: Frozen, training: ClipSet, int8: bool) -> ModelInfo:
+def _described(frozen: Frozen, training: ClipSet) -> ModelInfo:
     run, durations = frozen.run, durations_s(training)
     about: dict[str, Any] = {
         "method": run.method,
@@ -134,7 +136,7 @@ def _described(frozen: Frozen, training: ClipSet, int8: bool) -> ModelInfo:
         "protocol": frozen.protocol,
         "data": frozen.data.path and Path(frozen.data.path).name,
         "split": frozen.data.split,
-        "precision": "int8" if int8 else "float32",
+        "precision": "float32",
     }
     labelled = bool(training.class_names)
     if labelled:

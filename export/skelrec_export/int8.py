@@ -29,7 +29,10 @@ class _Product:
 def quantised(
     encoder: onnx.ModelProto, joints: Floats, duration_s: Floats, progress: Progress = silent
 ) -> onnx.ModelProto:
-    """Return the INT8 form of an `encoder_graph`, calibrated on these resampled clips."""
+    """Return the INT8 form of an `encoder_graph`, calibrated on these resampled clips.
+
+    An encoder with no layer large enough to gain is returned as it is.
+    """
     model = with_gru_steps(encoder)
     products = _large_products(model, joints[:1], duration_s[:1])
     if not products:
@@ -44,10 +47,13 @@ def quantised(
     for graph in (*(body for _, body in _scans(model.graph)), model.graph):
         rewritten = onnx.GraphProto(initializer=graph.initializer)
         add = Builder(rewritten, f"{graph.name}.int8")
+        inputs: dict[str, _Bytes] = {}
         for node in graph.node:
             if product := products.get(node.output[0]):
-                result = _byte_product(add, node.input[0], product, activities[product.source])
-                add.rename(result, node.output[0])
+                if (x := node.input[0]) not in inputs:
+                    # In a GRU's step, evening would cost more time than it is worth.
+                    inputs[x] = _Bytes(add, x, activities[product.source], x == product.source)
+                add.rename(inputs[x].times(product.weight), node.output[0])
                 progress(done := done + 1, len(products), "quantising")
             else:
                 rewritten.node.append(node)
@@ -56,14 +62,23 @@ def quantised(
     return model
 
 
-def _byte_product(add: Builder, x: str, product: _Product, activity: Activity) -> str:
-    gains, activity = activity.evened()
-    step, zero_level = activity.grid()
-    zero = np.array(zero_level, np.uint8)
-    weight, steps = rounded_weight(product.weight / gains[:, None], activity)
-    levels = add("QuantizeLinear", add("Mul", x, gains), step, zero)
-    sums = add("Cast", add("MatMulInteger", levels, weight, zero), to=TensorProto.FLOAT)
-    return add("Mul", sums, step * steps)
+class _Bytes:
+    """A tensor as bytes, converted once for all the products that read it."""
+
+    def __init__(self, add: Builder, x: str, activity: Activity, evened: bool) -> None:
+        self.gains = np.ones_like(activity.high)
+        if evened:
+            self.gains, activity = activity.evened()
+            x = add("Mul", x, self.gains)
+        self.add, self.activity = add, activity
+        self.step, zero = activity.grid()
+        self.zero = add.constant(np.array(zero, np.uint8))
+        self.levels = add("QuantizeLinear", x, self.step, self.zero)
+
+    def times(self, weight: Floats) -> str:
+        whole, steps = rounded_weight(weight / self.gains[:, None], self.activity)
+        sums = self.add("MatMulInteger", self.levels, whole, self.zero)
+        return self.add("Mul", self.add("Cast", sums, to=TensorProto.FLOAT), self.step * steps)
 
 
 def _mean(model: onnx.ModelProto, joints: Floats, duration_s: Floats) -> Floats:

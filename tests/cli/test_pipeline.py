@@ -13,11 +13,12 @@ ACTIONS = ("fall", "squat", "wave")
 
 
 def test_prepare_pretrain_probe_export_classify(tmp_path, capsys):
-    def skelrec(*arguments):
+    def skelrec(*arguments, note=""):
         with pytest.raises(SystemExit) as stopped:
             main([str(argument) for argument in arguments])
         printed = capsys.readouterr()
-        assert (stopped.value.code, printed.err) == (0, "")
+        assert stopped.value.code == 0
+        assert note in printed.err if note else not printed.err
         return printed.out
 
     folder, prepared, run, model = (tmp_path / name for name in ("own", "set.npz", "run", "m.onnx"))
@@ -38,6 +39,6 @@ def test_prepare_pretrain_probe_export_classify(tmp_path, capsys):
     found = [json.loads(line)["top"][0]["label"] for line in lines]
     assert found == list(probed["predictions"].values())
 
-    report = skelrec("export", run, "-o", model, "--int8")
+    report = skelrec("export", run, "-o", model, "--int8", note="stays float32")
     assert f"on {len(files)} test clips" in report
     assert f"float32  {probed['top1']:.1f}" in report
