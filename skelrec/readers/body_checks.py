@@ -77,13 +77,11 @@ def is_picture(joints: Floats, layout: Layout) -> bool:
     return in_picture and is_relative and max(map(body.upright_share, "yz")) < 0.5
 
 
-def has_pelvis_and_spine(joints: Floats, layout: Layout) -> bool:
-    """Return whether the joints that `layout` calls pelvis and spine lie where those do."""
+def relative_span(joints: Floats, layout: Layout, first: str, second: str) -> float:
+    """Return the usual distance between two joints over the body's size; NaN if none is whole."""
     body = _Body(joints, layout)
-    pelvis, hip_width = body.joint("pelvis"), _length(body.joint("left_hip") - body.hips) * 2
-    off_centre = _median(_length(pelvis - body.hips)) / (_median(hip_width) or np.nan)
-    bent = _median(_length(body.joint("spine") - body.hips - body.trunk / 2)) / body.trunk_length
-    return off_centre < 0.35 and bent < 0.25
+    size = _length(body.poses - body.poses.mean(axis=1, keepdims=True)).mean(axis=1)
+    return _median(_length(body.joint(first) - body.joint(second))) / (_median(size) or np.nan)
 
 
 def has_scores_for_z(values: Floats) -> bool:

@@ -9,12 +9,13 @@ from skelrec.arrays import Floats
 from skelrec.errors import LayoutError
 from skelrec.layouts import LAYOUTS, Layout, get_layout
 from skelrec.options import ReadOptions
-from skelrec.readers.body_checks import has_pelvis_and_spine, has_scores_for_z, is_centred_on_hips
+from skelrec.readers.body_checks import has_scores_for_z, is_centred_on_hips, relative_span
 
 _COCO, _H36M = LAYOUTS["coco17"], LAYOUTS["h36m17"]
 _MEDIAPIPE = (LAYOUTS["mediapipe"], LAYOUTS["mediapipe_world"])
 # No tool writes the common layouts, so a count of 13 says nothing about the order.
 _TOOL_LAYOUTS = [layout for name, layout in LAYOUTS.items() if not name.startswith("common")]
+_FACE_SPAN, _LEG_SPAN = 0.45, 0.9  # in body sizes
 
 
 def choose_layout(
@@ -132,7 +133,9 @@ def _best_shaped(values: Floats, layout: Layout) -> Layout:
     """
     if layout not in (_COCO, _H36M):
         return layout
-    order = _H36M if has_pelvis_and_spine(values[..., : layout.dims], _H36M) else _COCO
+    # Where COCO has an eye and an ear, Human3.6M has a hip and an ankle.
+    span = relative_span(values[..., : layout.dims], _COCO, "left_eye", "left_ear")
+    order = _COCO if span < _FACE_SPAN else _H36M if span > _LEG_SPAN else layout
     if order is layout:
         return layout
     return Layout.of(f"{order.name} in {layout.dims}D", order.joint_names, layout.dims)

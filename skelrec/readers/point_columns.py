@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from skelrec.arrays import Ints
-from skelrec.limits import MAX_JOINTS
+from skelrec.limits import MAX_TABLE_COLUMNS
 from skelrec.readers.joint_names import anatomical_names
 from skelrec.readers.text import squashed
-from skelrec.readers.vocabulary import MAX_COLUMNS, PERSON_TAG, POINT_SCORE
+from skelrec.readers.vocabulary import PERSON_TAG, POINT_SCORE
 
 _UNIT = re.compile(r"(?<=\S)\s*[(\[](m|mm|cm|px|pixels?|meters?|metres?)[)\]]\s*$", re.IGNORECASE)
 _FILLER = re.compile(r"(position|pos|coordinate|coord|location)(?=[xyz]$)")
@@ -42,7 +42,7 @@ def column_key(name: str) -> str:
 @lru_cache(maxsize=64)
 def find_points(header: tuple[str, ...]) -> Points | None:
     """Return the groups of columns whose names differ only in x, y, z and confidence."""
-    if len(header) > 4 * MAX_JOINTS * MAX_COLUMNS:
+    if len(header) > MAX_TABLE_COLUMNS:
         return None
     places: dict[str, list[int]] = {}
     for column, key in enumerate(_keys(header)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from skelrec.errors import RecordingError
+from skelrec.limits import MAX_TABLE_COLUMNS
 from skelrec.readers.joint_names import anatomical_names
 from skelrec.readers.point_columns import column_key, find_points
 from skelrec.readers.text import NUMBER
@@ -85,6 +86,8 @@ def describe_table(lines: Iterable[tuple[int, str]], source: str) -> Table:
     if not rich:
         raise RecordingError(f"{source}: has no rows of joint positions")
     typical = sorted(rich, key=len)[len(rich) * 3 // 4]
+    if max(len(typical.split()), *map(typical.count, _SEPARATORS[:-1])) > MAX_TABLE_COLUMNS:
+        raise RecordingError(f"{source}: a row is over the limit of {MAX_TABLE_COLUMNS:,} values")
     separator = max(_SEPARATORS, key=lambda mark: _separator_score(split_cells(typical, mark)))
     rows = [(number, split_cells(line, separator)) for number, line in head]
     rows = [(number, cells) for number, cells in rows if any(map(str.strip, cells))]

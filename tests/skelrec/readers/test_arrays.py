@@ -9,7 +9,7 @@ import pytest
 from bodies import MOTION, PAIR, assert_shows
 from skelrec import read
 from skelrec.errors import LayoutError, RecordingError, UsageError
-from skelrec.layouts import LAYOUTS
+from skelrec.layouts import LAYOUTS, Layout, map_joints
 from writers import PICTURE, in_layout
 
 PIXELS = in_layout(MOTION, "coco17")
@@ -45,6 +45,11 @@ def test_a_close_up_with_hidden_joints_stays_coco():
     joints = PIXELS.copy()
     joints[:, [2, 4, 8, 10, 13, 14, 15, 16]] = 0
     assert read(joints).layout.name == "coco17"
+
+
+def test_coco_order_in_3d_is_not_taken_for_human36m():
+    solid = Layout.of("lifted", LAYOUTS["coco17"].joint_names, 3)
+    assert_shows(read(scored(map_joints(MOTION, LAYOUTS["kinect2"], solid))), dims=3)
 
 
 def test_zeros_nan_infinity_and_no_confidence_are_missing():

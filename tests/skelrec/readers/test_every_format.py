@@ -56,6 +56,15 @@ def test_one_motion_gets_one_label_in_every_format_and_layout(tmp_path, action):
     assert labels == dict.fromkeys(labels, labels["skeleton"])
 
 
+def test_units_rate_place_and_heading_do_not_change_the_answer():
+    motion, recognizer = synthetic_motion("clap", 3), Recognizer(device="cpu", threads=1)
+    turn = np.array([[0.6, 0, -0.8], [0, 1, 0], [0.8, 0, 0.6]])
+    plain = recognizer.classify(motion, layout="kinect2")
+    changed = recognizer.classify(1000 * (motion[::2] @ turn + 5), layout="kinect2", fps=15)
+    assert changed.label == plain.label == "hand clap"
+    assert changed.score == pytest.approx(plain.score, abs=0.05)
+
+
 @pytest.mark.parametrize("format", [name for name in FORMATS if name != "bvh"])
 @settings(max_examples=8, derandomize=True, deadline=None)
 @given(seed=st.integers(0, 2**32 - 1), frames=st.integers(3, 9), people=st.integers(1, 3))
