@@ -1,54 +1,75 @@
 """Solving a linear head on frozen embeddings, calibrating it, and setting *unknown*."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skelrec.arrays import Floats, Ints
+from skelrec.arrays import Floats, Ints, Mask
+from skelrec.folds import assign_folds
 
 Linear = tuple[Floats, Floats]
 """A weight (embedding, classes) and a bias (classes,)."""
 
-_FOLDS = 5
+SHARPNESS = 6.0
+_ABSENT = -1e6  # the bias of a class without clips
+_DAMPED_DIRECTIONS = 48
+_LIMIT_QUANTILE, _LIMIT_MARGIN = 0.9, 1.15
+_UNTESTED_MARGIN = 2.5  # where no clip could be held out
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """Where the classes lie, as unit `centres` among points made from embeddings.
+
+    With x = embedding - origin, a point is `x @ directions`; or, with `damping`, it is
+    `x - x @ directions @ damping`, which mutes the ways in which clips of one class differ.
+    """
+
+    origin: Floats
+    directions: Floats
+    damping: Floats | None
+    centres: Floats
+
+    def distances(self, embeddings: Floats) -> Floats:
+        """Return one minus the cosine between each point and its nearest centre."""
+        points = embeddings - self.origin
+        along = points @ self.directions
+        points = along if self.damping is None else points - along @ self.damping
+        return 1 - (_unit(points) @ self.centres.T).max(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    """Everything after the embedding e, which `model_writer` turns into graph nodes.
+    """Everything after the embedding, which `model_writer` turns into graph nodes.
 
-        scores      = softmax(e @ weight + bias)
-        distance    = 1 - the greatest cosine between (e @ projection) and a row of centres
-        familiarity = sigmoid(sharpness * log(limit / distance))
+    scores      = softmax(embedding @ weight + bias)
+    familiarity = sigmoid(SHARPNESS * log(limit / known.distances(embedding)))
     """
 
     weight: Floats
     bias: Floats
-    centres: Floats
+    known: Known
     limit: float
-    sharpness: float
-    projection: Floats | None = None
+
+
+class HeldOut(NamedTuple):
+    """Each clip's result from a head that saw neither it nor its group.
+
+    `tested` is False where that left its class without clips; the other fields mean nothing there.
+    """
+
+    scores: Floats
+    familiar: Mask
+    tested: Mask
 
 
 def solve_linear(embeddings: Floats, labels: Ints, classes: int | None = None) -> Linear:
     """Return the linear discriminant, with a covariance shrunk as far as the data is scarce."""
-    classes = classes or int(labels.max()) + 1
-    members = np.eye(classes, dtype=np.float32)[labels]
-    counts = members.sum(axis=0)
-    centre = embeddings.mean(axis=0)
-    spread = embeddings.std(axis=0)
-    spread += 0.1 * spread.mean() + 1e-12
-    scaled = (embeddings - centre) / spread
-    means = members.T @ scaled / np.maximum(counts, 1)[:, None]
-    scaled -= means[labels]
-    scatter = (scaled.T @ scaled).astype(np.float64) / len(scaled)
-    size = len(scatter)
-    ridge = min(1.0, 0.05 * size / len(scaled)) * (np.trace(scatter) / size + 1e-3)
-    weight = np.linalg.solve(scatter + ridge * np.eye(size), means.T)
-    bias = np.where(counts > 0, -0.5 * (means.T * weight).sum(axis=0), -1e6)
-    weight /= spread[:, None]
-    return weight.astype(np.float32), (bias - centre @ weight).astype(np.float32)
+    return _discriminant(
+        _Moments.of(embeddings, labels, classes or int(labels.max()) + 1), len(labels)
+    )
 
 
 def fit_head(
@@ -58,23 +79,127 @@ def fit_head(
     groups: NDArray[Any] | None = None,
 ) -> Head:
     """Return a calibrated head; a `linear` one that is given keeps its ranking of the classes."""
-    weight, bias = linear or solve_linear(embeddings, labels)
-    unit = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
-    centres = np.stack([unit[labels == label].mean(axis=0) for label in np.unique(labels)])
-    centres /= np.linalg.norm(centres, axis=1, keepdims=True)
-    limit = float(np.quantile(1 - (unit @ centres.T).max(axis=1), 0.98)) * 1.5 + 1e-6
-    return Head(weight, bias, centres, limit, 4.0)
+    folds = assign_folds(embeddings, labels, groups)
+    return cross_validated_head(embeddings[:, None], labels, folds, linear)[0]
+
+
+def cross_validated_head(
+    embeddings: Floats, labels: Ints, folds: Ints, linear: Linear | None = None
+) -> tuple[Head, HeldOut]:
+    """Return the head of (clips, versions, embedding), of which version 0 is the clip itself."""
+    clips, versions, size = embeddings.shape
+    classes = len(linear[1]) if linear else int(labels.max()) + 1
+    centre = embeddings[:, 0].mean(axis=0)
+    masks = [folds == fold for fold in np.unique(folds)]
+    parts = [
+        _Moments.of(
+            embeddings[mask].reshape(-1, size), labels[mask].repeat(versions), classes, centre
+        )
+        for mask in masks
+    ]
+    logits, distances = np.zeros((clips, classes), np.float32), np.zeros((clips, versions))
+    tested = np.zeros(clips, bool)
+    for index, mask in enumerate(masks if len(masks) > 1 else []):
+        rest = _Moments.total(parts[:index] + parts[index + 1 :])
+        weight, bias = linear or _discriminant(rest, int((~mask).sum()))
+        logits[mask] = embeddings[mask, 0] @ weight + bias
+        distances[mask] = (
+            _known(rest).distances(embeddings[mask].reshape(-1, size)).reshape(-1, versions)
+        )
+        tested[mask] = rest.counts[labels[mask]] > 0
+
+    whole = _Moments.total(parts)
+    (weight, bias), known = linear or _discriminant(whole, clips), _known(whole)
+    if tested.any():
+        limit = np.quantile(distances[tested], _LIMIT_QUANTILE) * _LIMIT_MARGIN
+        factor = calibrated(logits[tested], labels[tested])
+    else:
+        limit = np.quantile(known.distances(embeddings.reshape(-1, size)), _LIMIT_QUANTILE)
+        limit *= _UNTESTED_MARGIN
+        factor = calibrated(embeddings[:, 0] @ weight + bias, labels)
+    limit = max(float(limit), 1e-5)
+    scores = np.exp((logits - logits.max(axis=1, keepdims=True)) * factor)
+    held_out = HeldOut(scores / scores.sum(axis=1, keepdims=True), distances[:, 0] <= limit, tested)
+    bias = np.where(bias <= _ABSENT, bias, bias * factor)
+    return Head(weight * factor, bias, known, limit), held_out
 
 
 def calibrated(logits: Floats, labels: Ints) -> float:
     """Return the factor on held-out logits whose softmax is neither too sure nor too shy."""
-    logits = logits - logits.max(axis=1, keepdims=True)
-    usable = logits > -1e5  # a class that a fold lacked
-    spread = float(logits[usable].std()) + 1e-9
-    right = logits[np.arange(len(labels)), labels]
-    # One doubtful clip is added, so that a flawless small set does not make every score 1.
-    runner_up = np.sort(logits, axis=1)[:, -min(2, logits.shape[1])]
-    target = (right[right > -1e5].sum() + np.median(runner_up)) / len(labels)
-    factors = np.geomspace(0.1, 300, 120) / spread
-    losses = [np.log(np.exp(logits * f).sum(axis=1)).mean() - f * target for f in factors]
+    gaps = (logits - logits.max(axis=1, keepdims=True)).astype(np.float64)
+    runner_up = np.sort(gaps, axis=1)[:, -min(2, gaps.shape[1])]
+    rivals = runner_up[runner_up > _ABSENT / 2]
+    usual_lead = -float(np.median(rivals)) if len(rivals) else 0.0
+    if usual_lead <= 0:
+        return 1.0
+    # One typical mistake is added, so that a flawless small set does not make every score 1; and a
+    # mislabelled clip counts as no more than a typical mistake.
+    right = np.maximum(gaps[np.arange(len(labels)), labels], -usual_lead)
+    target = (right.sum() - 0.5 * usual_lead) / len(labels)
+    factors = np.geomspace(0.3, 30, 60) / usual_lead
+    losses = [np.log(np.exp(gaps * one).sum(axis=1)).mean() - one * target for one in factors]
     return float(factors[np.argmin(losses)])
+
+
+class _Moments(NamedTuple):
+    """Sums about `centre`. They add up over folds, so that each clip is multiplied out once."""
+
+    centre: Floats
+    counts: Floats  # (classes,)
+    sums: Floats  # (classes, size)
+    squares: Floats  # (size, size)
+
+    @classmethod
+    def of(
+        cls, rows: Floats, labels: Ints, classes: int, centre: Floats | None = None
+    ) -> "_Moments":
+        centre = rows.mean(axis=0) if centre is None else centre
+        members, rows = np.eye(classes, dtype=np.float32)[labels], rows - centre
+        return cls(centre, members.sum(axis=0), members.T @ rows, rows.T @ rows)
+
+    @classmethod
+    def total(cls, parts: list["_Moments"]) -> "_Moments":
+        centres, *sums = zip(*parts, strict=True)
+        return cls(centres[0], *(sum(terms[1:], terms[0]) for terms in sums))
+
+    @property
+    def means(self) -> Floats:
+        return self.sums / np.maximum(self.counts, 1)[:, None]
+
+    @property
+    def covariance(self) -> Floats:
+        """Within the classes."""
+        return (self.squares - self.sums.T @ self.means) / self.counts.sum()
+
+
+def _discriminant(moments: _Moments, clips: int) -> Linear:
+    size, means = len(moments.centre), moments.means
+    spread = np.sqrt(np.diag(moments.squares) / moments.counts.sum())
+    spread += 0.1 * spread.mean() + 1e-12
+    scatter = (moments.covariance / spread / spread[:, None]).astype(np.float64)
+    scatter[np.diag_indices(size)] += min(1.0, 0.05 * size / clips) * (
+        np.trace(scatter) / size + 1e-3
+    )
+    weight = np.linalg.solve(scatter, (means / spread).T) / spread[:, None]
+    bias = -0.5 * (means.T * weight).sum(axis=0) - moments.centre @ weight
+    return weight.astype(np.float32), np.where(moments.counts > 0, bias, _ABSENT).astype(np.float32)
+
+
+def _known(moments: _Moments) -> Known:
+    means, covariance = moments.means[moments.counts > 0] + moments.centre, moments.covariance
+    # Seen from the middle of many classes they lie far apart; one class has no middle to offer.
+    origin = means.mean(axis=0) * np.float32((len(means) - 1) / (len(means) + 7))
+    size = len(origin)
+    directions = np.random.default_rng(0).standard_normal((size, _DAMPED_DIRECTIONS), np.float32)
+    for _ in range(2):  # the covariance's leading directions, by subspace iteration
+        directions = np.linalg.qr(covariance @ directions)[0]
+    variances, turn = np.linalg.eigh(directions.T @ covariance @ directions)
+    directions = directions @ turn
+    floor = 4 * abs(np.trace(covariance)) / size + 1e-12
+    damping = directions.T * (1 - np.sqrt(floor / (np.abs(variances) + floor)))[:, None]
+    points = means - origin
+    return Known(origin, directions, damping, _unit(points - points @ directions @ damping))
+
+
+def _unit(rows: Floats) -> Floats:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 
 from skelrec.files import PathLike, written_whole
-from skelrec.head import Head
+from skelrec.head import SHARPNESS, Head
 from skelrec.model_info import ModelInfo
 
 _PREFIX = "skelrec.head."
@@ -54,15 +54,19 @@ def _attach(graph: onnx.GraphProto, head: Head) -> None:
     logits = node("Gemm", "embedding", constant(head.weight), constant(head.bias))
     node("Softmax", logits, output="scores")
 
-    point, last_axis = "embedding", constant([1], np.int64)
-    if head.projection is not None:
-        point = node("MatMul", point, constant(head.projection))
-    products = node("MatMul", point, constant(head.centres.T))
+    known, last_axis = head.known, constant([1], np.int64)
+    point = node("Sub", "embedding", constant(known.origin))
+    along = node("MatMul", point, constant(known.directions))
+    if known.damping is None:
+        point = along
+    else:
+        point = node("Sub", point, node("MatMul", along, constant(known.damping)))
+    products = node("MatMul", point, constant(known.centres.T))
     nearest = node("ReduceMax", products, last_axis, keepdims=0)
     length = node("Add", node("ReduceL2", point, last_axis, keepdims=0), constant(1e-12))
     distance = node("Max", node("Sub", constant(1), node("Div", nearest, length)), constant(1e-7))
     margin = node("Log", node("Div", constant(head.limit), distance))
-    node("Sigmoid", node("Mul", margin, constant(head.sharpness)), output="familiarity")
+    node("Sigmoid", node("Mul", margin, constant(SHARPNESS)), output="familiarity")
 
     shapes: list[list[str | int]] = [["batch", len(head.bias)], ["batch"]]
     for name, shape in zip(_OUTPUTS, shapes, strict=True):

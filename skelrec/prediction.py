@@ -84,5 +84,12 @@ def judge(
         reason = "it resembles no class"
     label = None if reason else best[0].label
     return Prediction(
-        sample.file, label, best[0].score, best, familiarity, reason, sample.person, info.layout.dims
+        sample.file,
+        label,
+        best[0].score,
+        best,
+        familiarity,
+        reason,
+        sample.person,
+        info.layout.dims,
     )

@@ -155,7 +155,9 @@ class Recognizer:
             infos = {dims: replace(self._info(dims), trained_on=()) for dims in (2, 3)}
             info_for = infos.__getitem__
         options = ReadOptions(**reading)
-        prepare = partial(samples_or_errors, info_for=info_for, options=options, per_person=per_person)
+        prepare = partial(
+            samples_or_errors, info_for=info_for, options=options, per_person=per_person
+        )
         for found in map_in_processes(prepare, batched(_expanded(sources), _BATCH), processes, 1):
             for dims, run in groupby(found, _dims):
                 if dims:

@@ -131,13 +131,14 @@ def body_size(poses: Floats) -> Floats:
 def _stays_put(joints: Floats) -> Mask:
     """Return (frames - 1, people): whether a step is too small to be anybody else's."""
     step = _mean_length(joints[1:] - joints[:-1])
-    stays = step <= body_size(joints[1:]) * _REACH
+    size = body_size(joints[1:])
+    stays = step <= size * _REACH
     people = joints.shape[1]
     if people > 1:
         centres = mean_seen(joints[:-1])
         apart = squared_length(centres[:, :, None] - centres[:, None])
         apart[:, range(people), range(people)] = np.inf
-        stays &= 9 * step**2 < np.fmin.reduce(apart, axis=2)
+        stays &= np.maximum(3 * step, size) ** 2 < np.fmin.reduce(apart, axis=2)
     return stays
 
 

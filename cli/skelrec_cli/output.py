@@ -81,7 +81,9 @@ def progress_bar() -> Iterator[Progress]:
         progress.TextColumn("{task.description}", markup=False),
     )
     terminal = console.Console(stderr=True)
-    with progress.Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bar:
+    with progress.Progress(
+        *columns, console=terminal, transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("", total=None)
 
         def report(done: int, total: int, note: str) -> None:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 @with_read_options
 def stream(
     source: Annotated[
-        Path, Argument(metavar="INPUT|-", help="A recording, or - for JSON Lines on standard input.")
+        Path,
+        Argument(metavar="INPUT|-", help="A recording, or - for JSON Lines on standard input."),
     ],
     options: ReadOptions,
     model: ModelOption = None,

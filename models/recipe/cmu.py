@@ -60,7 +60,11 @@ def labelled_stretches(description: str, take: Floats, rng: Generator) -> Iterat
     may_be_a_class = says(_MAY_BE_A_CLASS)
     for part in _windows(take, 1.2, 5, rng):
         stray = lengths(part - part.mean(axis=0)).max()
-        if stray < 0.12 and _is_upright(part) and _height(part, WRISTS).max() < _head(part).min() - 0.4:
+        if (
+            stray < 0.12
+            and _is_upright(part)
+            and _height(part, WRISTS).max() < _head(part).min() - 0.4
+        ):
             thighs = _thigh_drop(part)
             if thighs.min() > 0.38 or thighs.max() < 0.2:
                 yield "standing still" if thighs.min() > 0.38 else "sitting still", part
@@ -137,12 +141,34 @@ def _squat(take: Floats) -> Floats:
 
 
 _EVENTS = (
-    ("bend", "pick(ing)? (box )?up(?! .*stool)|^bend|^bow$|placing", _around(lambda take: -_head(take), 0.35, 0.4, 1.6)),
-    ("jump", "^(forward |high |2 foot |2 |long )?jump(forward|ing heights| distances)?$|hop forward|up and down, hop", _around(_head, 0.2, 0.4, 1.2)),
-    ("forward kick", "^kick(ing)?$|soccer|front kick", _around(lambda take: _height(take, ANKLES), 0.4, 0.5, 1.1)),
+    (
+        "bend",
+        "pick(ing)? (box )?up(?! .*stool)|^bend|^bow$|placing",
+        _around(lambda take: -_head(take), 0.35, 0.4, 1.6),
+    ),
+    (
+        "jump",
+        "^(forward |high |2 foot |2 |long )?jump(forward|ing heights| distances)?$|hop forward|up and down, hop",
+        _around(_head, 0.2, 0.4, 1.2),
+    ),
+    (
+        "forward kick",
+        "^kick(ing)?$|soccer|front kick",
+        _around(lambda take: _height(take, ANKLES), 0.4, 0.5, 1.1),
+    ),
     ("side kick", "yokogeri", _around(lambda take: _height(take, ANKLES), 0.5, 0.5, 1.1)),
-    ("high throw", "^throw|and throw|football - throw, catch \\(|baseball pitch", _around(_overarm, 3, 0.5, 1.3)),
-    ("drink", "^drink|soda$|chug|sip|drink soda", _around(lambda take: -lengths(take[:, WRISTS] - take[:, HEAD, None]).min(axis=1), 0.2, 0.3, 1)),
+    (
+        "high throw",
+        "^throw|and throw|football - throw, catch \\(|baseball pitch",
+        _around(_overarm, 3, 0.5, 1.3),
+    ),
+    (
+        "drink",
+        "^drink|soda$|chug|sip|drink soda",
+        _around(
+            lambda take: -lengths(take[:, WRISTS] - take[:, HEAD, None]).min(axis=1), 0.2, 0.3, 1
+        ),
+    ),
     ("squat", "squats", _around(_squat, 0.33, 0.3, 0.7)),
     ("jumping jacks", "jumping jacks", _around(_jack, 0.5, 0.4, 1.2)),
 )

@@ -120,7 +120,9 @@ class _Splicer:
         if name == "walk" and self._chance(0.25):  # a turn, or a change of pace
             motion = joined(motion[-3 * FPS :], self._steps())
         once = motion
-        while kind.repeats and len(motion) < 8 * FPS and self._chance(0.1 if motion is once else 0.6):
+        while (
+            kind.repeats and len(motion) < 8 * FPS and self._chance(0.1 if motion is once else 0.6)
+        ):
             motion = joined(motion, once)
         return self._on_the_move(motion, *kind.on_the_move)
 

@@ -13,7 +13,7 @@ from recipe.classes import CLASSES
 from recipe.corpus import Corpus
 from recipe.editing import LAYOUT, SHOULDERS, heading, middle, mirrored
 from skelrec.arrays import Floats, Ints
-from skelrec.head import Head
+from skelrec.head import Head, Known, calibrated
 from skelrec.variety import rotations
 from skelrec_pretrain.embedder import Embedder
 from skelrec_pretrain.encoders.tcn import TemporalConvNet, pooled
@@ -47,7 +47,9 @@ class Takes:
         joints, labels = self.corpus.joints[twice], self.corpus.labels[twice]
         flipped = np.tile(rng.random(len(chosen)) < 0.5, 2)
         joints[flipped] = mirrored(joints[flipped])
-        joints, duration_s = sensors.performed(joints, self.corpus.duration_s[twice], self.frames, rng)
+        joints, duration_s = sensors.performed(
+            joints, self.corpus.duration_s[twice], self.frames, rng
+        )
         bearings = np.tile(sensors.draw_bearings(len(chosen), rng), 2)
         bearings += rng.normal(0, 0.2 if self.dims == 2 else 0.4, len(twice))
         seen = sensors.sensed(joints, bearings, _NEEDS_LEGS[labels], self.dims, rng)
@@ -67,7 +69,9 @@ def _own_view(joints: Floats) -> Floats:
 class FineTuning(nn.Module):
     """A cosine classifier, beside a contrast that keeps apart what no label does, for `fit`."""
 
-    def __init__(self, embedder: Embedder, contrast_weight: float = 0.5, pose_weight: float = 10) -> None:
+    def __init__(
+        self, embedder: Embedder, contrast_weight: float = 0.5, pose_weight: float = 10
+    ) -> None:
         super().__init__()
         self.embedder, self.contrast_weight = embedder, contrast_weight
         self.pose_weight = pose_weight
@@ -93,17 +97,19 @@ class FineTuning(nn.Module):
             "classes": functional.cross_entropy(logits, batch.labels, label_smoothing=0.05),
             "ranking": 0.3 * functional.cross_entropy(logits[known, :-1], batch.labels[known]),
             "contrast": self.contrast_weight * functional.cross_entropy(similarity, twins),
-            "pose": self.pose_weight * functional.smooth_l1_loss(self.to_pose(late), batch.true_poses, beta=0.05),
+            "pose": self.pose_weight
+            * functional.smooth_l1_loss(self.to_pose(late), batch.true_poses, beta=0.05),
         }
 
     @torch.no_grad()
-    def head(self, embeddings: Floats, labels: Ints) -> Head:
-        """Return the head, calibrated on the embeddings of clips that training did not see."""
-        from skelrec.head import calibrated
-
+    def head(self, embeddings: Floats, labels: Ints) -> tuple[Floats, Head]:
+        """Return the mean embedding and the head, from clips that training did not see."""
         projection = self.to_point.weight.T.numpy().copy()
         centres = functional.normalize(self.centres).numpy()
         known = labels < len(CLASSES)
         weight = projection @ centres.T
         weight *= calibrated(embeddings[known] @ weight, labels[known])
-        return Head(weight, np.zeros(len(centres), np.float32), centres, 1 - _OTHER_COSINE, 6.0, projection)
+        # The exported embedding is centred on its mean, which gives `fit` a place to look from.
+        mean = embeddings.mean(axis=0)
+        known_classes = Known(-mean, projection, None, centres)
+        return mean, Head(weight, mean @ weight, known_classes, 1 - _OTHER_COSINE)

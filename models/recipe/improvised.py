@@ -35,7 +35,9 @@ def gesture(p: Puppet) -> None:
     """One hand, or two: mirrored, side by side, in turn, or each on its own."""
     points, pace = _path(p)
     others = _path(p)[0]
-    mode = p.rng.choice(["one", "mirror", "together", "turns", "apart"], p=[0.35, 0.2, 0.15, 0.1, 0.2])
+    mode = p.rng.choice(
+        ["one", "mirror", "together", "turns", "apart"], p=[0.35, 0.2, 0.15, 0.1, 0.2]
+    )
     lively = p.between(0, 1) ** 3
     for index, point in enumerate(points):
         point = point + p.rng.normal(0, 0.015, 3)

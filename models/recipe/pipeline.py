@@ -12,6 +12,7 @@ from recipe.classes import BACKGROUND, CLASSES
 from recipe.corpus import draw_corpus
 from recipe.finetuning import FineTuning, Takes
 from recipe.recordings import load_recordings
+from skelrec.arrays import Floats
 from skelrec.clips import Clip
 from skelrec.clipset import ClipSet
 from skelrec.layouts import LAYOUTS
@@ -40,6 +41,15 @@ class Effort:
     epochs: int = 10
 
 
+class _Centring(torch.nn.Module):
+    def __init__(self, mean: Floats) -> None:
+        super().__init__()
+        self.mean = torch.nn.Parameter(torch.from_numpy(mean))
+
+    def forward(self, embeddings: torch.Tensor) -> torch.Tensor:
+        return embeddings - self.mean
+
+
 def build_model(kard: ClipSet, data: Path, output: Path, effort: Effort, dims: int) -> Path:
     threadpool_limits(1)
     torch.set_num_threads(1)
@@ -58,7 +68,9 @@ def build_model(kard: ClipSet, data: Path, output: Path, effort: Effort, dims: i
         warmup_share=0.03,
     )
     for result in Trainer(objective, takes, schedule, torch.device("cpu")).epochs():
-        print(f"{dims}D, epoch {result.epoch} of {effort.epochs}: loss {result.loss:.3f}", flush=True)
+        print(
+            f"{dims}D, epoch {result.epoch} of {effort.epochs}: loss {result.loss:.3f}", flush=True
+        )
     fresh = Takes(draw_corpus(recorded, _CALIBRATION_CLIPS, rng), FRAMES, dims, rng)
     path = output / model_path(dims).name
     export_model(objective, fresh, kard, effort, path)
@@ -73,7 +85,9 @@ def _pretrained(takes: Takes, effort: Effort) -> Embedder:
         Clip(clip, np.arange(FRAMES) * (min(seconds, _DURATION_RANGE_S[1]) / FRAMES))
         for clip, seconds in zip(joints, duration_s.tolist(), strict=True)
     ]
-    unlabelled = ClipSet.from_clips(clips, _LAYOUTS[takes.dims], [str(n) for n in range(len(clips))])
+    unlabelled = ClipSet.from_clips(
+        clips, _LAYOUTS[takes.dims], [str(n) for n in range(len(clips))]
+    )
     settings = {
         "encoder": "tcn",
         "views": "joint",
@@ -84,7 +98,9 @@ def _pretrained(takes: Takes, effort: Effort) -> Embedder:
         "queue_size": 2048,
     }
     with tempfile.TemporaryDirectory() as folder:
-        run = pretrain(unlabelled, "asymmetric", folder, preset="small", settings=settings, device="cpu")
+        run = pretrain(
+            unlabelled, "asymmetric", folder, preset="small", settings=settings, device="cpu"
+        )
         return run.embedder()[0]
 
 
@@ -95,6 +111,8 @@ def export_model(
     joints, duration_s, labels, _ = fresh.draw(np.arange(len(fresh)))
     with torch.no_grad():
         embeddings = embedder(torch.from_numpy(joints), torch.from_numpy(duration_s)).numpy()
+    mean, head = objective.head(embeddings, labels)
+    embedder.hidden = _Centring(mean)
     graph = encoder_graph(embedder)
     check_parity(graph, embedder, joints[:32], duration_s[:32])
     info = ModelInfo(
@@ -112,4 +130,4 @@ def export_model(
         },
         trained_on=tuple(kard.fingerprints()),
     )
-    write_model(path, graph, info, objective.head(embeddings, labels))
+    write_model(path, graph, info, head)

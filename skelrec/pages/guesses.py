@@ -36,7 +36,7 @@ def guesses_along(
 ) -> dict[str, dict[str, list[Any]]]:
     """Return for each person the middles of overlapping windows, and the guess for each."""
     length_s = window_s(info)
-    seen_s = sum(float(np.ptp(track.time_s)) for track in tracks)
+    seen_s = sum(float(np.diff(track.time_s).clip(max=length_s).sum()) for track in tracks)
     step_s = max(length_s / _STEPS_A_WINDOW, seen_s / _MOST_WINDOWS)
     windows = (item for track in tracks for item in _windows(track, tracks, info, step_s))
     found: dict[str, dict[str, list[Any]]] = {}
@@ -54,14 +54,19 @@ def _windows(
 ) -> Iterator[tuple[float, Sample]]:
     half_s = window_s(info) / 2
     _, firsts = np.unique(track.time_s // step_s, return_index=True)
+    company = _company(track, everyone) if info.people > 1 else []
     for middle_s in track.time_s[firsts].tolist():
         span = (middle_s - half_s, middle_s + half_s)
-        group = [_during(track, span)]
-        if info.people > 1:
-            others = (_during(other, span) for other in everyone if other is not track)
-            group += [other for other in others if len(other.time_s)]
-        clip = clip_of(group, info.people)
+        parts = (_during(one, span) for one in (track, *company))
+        clip = clip_of([part for part in parts if len(part.time_s)], info.people)
         yield middle_s, Sample(clip.resampled(info.frames), clip.duration_s, "", track.id)
+
+
+def _company(track: Track, everyone: Sequence[Track]) -> list[Track]:
+    """Return the others who are there at some time with this person, the most active first."""
+    first_s, last_s = track.time_s[[0, -1]]
+    others = (one for one in everyone if one is not track)
+    return [one for one in others if one.time_s[0] <= last_s and one.time_s[-1] >= first_s]
 
 
 def _during(track: Track, span_s: tuple[float, float]) -> Track:

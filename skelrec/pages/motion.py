@@ -10,19 +10,20 @@ from numpy.typing import NDArray
 from skelrec.arrays import Floats, Ints, Mask, Times
 from skelrec.clips import Clip
 from skelrec.layouts import Layout, sources_of
-from skelrec.layouts.anatomy import split_side
+from skelrec.layouts.anatomy import TORSO, split_side
 
 _MISSING, _STEPS = -32768, 32767
 _STRAY_SHARE = 0.001  # of the joints may lie outside the picture, so that a glitch cannot shrink it
 _POSES_FOR_BOUNDS = 4000
-_SHOULDERS = ("left_shoulder", "right_shoulder")
 
 
 def figure_of(layout: Layout) -> dict[str, Any]:
     """Return how to draw a layout. Each end of a bone is the mean of a group of joints."""
     index = {name: joint for joint, name in enumerate(layout.joint_names)}
     head = next(iter(sources_of("head", layout)), ())
-    shoulders = [index[name] for name in _SHOULDERS if name in index]
+    shoulders, hips = (
+        [index[name] for name in pair if name in index] for pair in (TORSO[:2], TORSO[2:])
+    )
     sides = [split_side(name)[0].rstrip("_") for name in layout.joint_names]
     # In a layout without a neck, the shoulders hang from the face.
     from_face = [
@@ -35,13 +36,14 @@ def figure_of(layout: Layout) -> dict[str, Any]:
     ]
     if from_face:
         bones += [([joint], shoulders) for joint in (from_face[0][1], *shoulders)]
-    torso = [index.get(name) for name in (*_SHOULDERS, "right_hip", "left_hip")]
+    if "pelvis" not in index:
+        bones += [([joint], hips) for joint in hips]
     return {
         "dims": layout.dims,
         "sides": sides,
         "bones": bones,
         "head": head,
-        "torso": [] if None in torso else torso,
+        "torso": shoulders + hips[::-1],
     }
 
 
@@ -71,8 +73,10 @@ def motion_of(
     low, high, body_size = _extent(poses, faint)
     centre, unit = (low + high) / 2, 2 * max(float((high - low).max()), body_size) / _STEPS
     steps = np.rint((poses - centre) / np.float32(unit)).clip(-_STEPS, _STEPS)
+    duration_s, waits_s = Clip(joints, time_s).duration_s, np.diff(np.unique(time_s))
     return {
-        "duration_s": Clip(joints, time_s).duration_s,
+        "duration_s": duration_s,
+        "frame_s": float(np.median(waits_s)) if len(waits_s) else duration_s / len(time_s),
         "stride": stride,
         "reach": ((high - low) / 2 / unit).tolist(),
         "body_size": body_size / unit,

@@ -85,7 +85,9 @@ class Room:
             if familiarity >= least and label not in self.model.info.background:
                 start, end = (cut.tick.frame_times for cut in question.window)
                 person = question.segmenter.trail.person
-                found[question.segmenter] = Event(person, label, score, float(start[0]), float(end[-1]))
+                found[question.segmenter] = Event(
+                    person, label, score, float(start[0]), float(end[-1])
+                )
         return [event for event in found.values() if event]
 
     def _ask(self, segmenter: Segmenter, windows: list[Window]) -> Iterator[Question]:
@@ -119,7 +121,9 @@ def answer(asked: Sequence[tuple[Room, list[Question]]]) -> None:
                 question.segmenter.consider(question.window, label, score, familiarity)
 
 
-def _answers(model: Model, questions: list[Question]) -> Iterator[tuple[Question, str, float, float]]:
+def _answers(
+    model: Model, questions: list[Question]
+) -> Iterator[tuple[Question, str, float, float]]:
     """Yield the best class, its score and the familiarity of each window that shows a body."""
     if not questions:
         return

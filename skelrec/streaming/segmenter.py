@@ -98,7 +98,9 @@ class Segmenter:
         gain -= _DOUBT_COST * doubt + _EVENT_COST
         if gain > 0:
             times = float(start.frame_times[0]), float(end.frame_times[-1])
-            self._readings.append(_Reading(window, Event(self.trail.person, label, score, *times), gain))
+            self._readings.append(
+                _Reading(window, Event(self.trail.person, label, score, *times), gain)
+            )
 
     def ripe_events(self, final: bool = False) -> list[Event]:
         """Return the events that later frames are unlikely to change; with `final`, all."""
@@ -108,10 +110,14 @@ class Segmenter:
             if not (final or self._is_ripe(reading)):
                 break
             event, end_s = reading.event, reading.window.end.tick.time_s
-            self._readings = [one for one in self._readings if one.window.start.tick.time_s >= end_s]
+            self._readings = [
+                one for one in self._readings if one.window.start.tick.time_s >= end_s
+            ]
             self._cuts = [cut for cut in self._cuts if cut.tick.time_s >= end_s]
             if (earlier := self._unfinished) and _continues(earlier, event):
-                event = replace(event, start_s=earlier.start_s, score=max(event.score, earlier.score))
+                event = replace(
+                    event, start_s=earlier.start_s, score=max(event.score, earlier.score)
+                )
             elif earlier:
                 events.append(earlier)
             self._unfinished = event

@@ -215,4 +215,6 @@ def fall(p: Puppet) -> None:
         arms = both_arms(p.point((0, 0.35), (-0.45, 0.1), (-0.1, 0.45)))
         p.move(p.between(0.35, 1), pelvis=(0, -sink, 0), lean=p.between(0, 0.7), **halfway, **arms)
     p.move(p.between(0.3, 0.8), **end)
-    p.move(p.between(0.2, 2), lean=p.between(0, 0.4), spin=np.add(end["spin"], p.between(-0.4, 0.4)))
+    p.move(
+        p.between(0.2, 2), lean=p.between(0, 0.4), spin=np.add(end["spin"], p.between(-0.4, 0.4))
+    )

@@ -29,7 +29,9 @@ _THIGH, _SHIN = 0.43, 0.41
 _TRUNK, _NECK, _SHOULDER, _HIP = 0.5, 0.22, 0.18, 0.1
 _STANDING = 0.835
 _ENDS = np.cumsum([len(value) for value in CONTROLS.values()])
-_SLOTS = {name: slice(end - len(CONTROLS[name]), end) for name, end in zip(CONTROLS, _ENDS, strict=True)}
+_SLOTS = {
+    name: slice(end - len(CONTROLS[name]), end) for name, end in zip(CONTROLS, _ENDS, strict=True)
+}
 
 
 class Puppet:

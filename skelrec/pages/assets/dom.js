@@ -61,6 +61,7 @@ function scoreBars({ top, reason }, count = top.length) {
 function painter(canvas, paint) {
   const repaint = () => {
     const { clientWidth: width, clientHeight: height } = canvas;
+    if (!width || !height) return; // hidden
     canvas.width = width * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
     const context = canvas.getContext("2d");

@@ -1,6 +1,6 @@
 // The map of the embeddings: a dot for each clip, coloured by its true class.
 
-const MAP_MARGIN = 30;
+const MAP_MARGIN = 34;
 const POINTER_REACH = 14;
 
 // The member with the least distance to the others, which lies inside the largest cluster.
@@ -28,7 +28,7 @@ function drawMap(canvas, points, onHover, onPick) {
     for (const anchor of anchors.filter(({ truth }) => !hovered || truth === hovered.truth)) {
       const text = shortened(context, anchor.truth, 150);
       const half = context.measureText(text).width / 2 + 3;
-      const [x, y] = [clamp(place(anchor)[0], half, width - half), place(anchor)[1] - 12];
+      const [x, y] = [clamp(place(anchor)[0], half, width - half), place(anchor)[1] - 16];
       const covers = (box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 14;
       if (taken.some(covers)) continue;
       taken.push({ x, y, half });

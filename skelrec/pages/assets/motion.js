@@ -19,6 +19,7 @@ class Motion {
     this.reach = [packed.reach[0], packed.reach[1], packed.reach[2] ?? 0];
     this.times = unpack(packed.time_s, Float64Array);
     this.duration = packed.duration_s;
+    this.longestHold = Math.max(LONGEST_HOLD_S, 2 * packed.frame_s * packed.stride);
     this.starts = unpack(packed.starts, Int32Array);
     this.people = unpack(packed.people, Int32Array);
     this.points = unpack(packed.points, Int16Array);
@@ -28,8 +29,7 @@ class Motion {
   // Each pose is { person, joints }, and each joint { at, doubtful } or null where missing.
   posesAt(time) {
     const frame = indexAt(this.times, time);
-    const usualStep = this.duration / this.times.length;
-    if (time - this.times[frame] > Math.max(LONGEST_HOLD_S, 2 * usualStep)) return [];
+    if (time - this.times[frame] > this.longestHold) return [];
     const poses = [];
     for (let pose = this.starts[frame]; pose < this.starts[frame + 1]; pose++) {
       const first = pose * this.jointCount;

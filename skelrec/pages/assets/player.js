@@ -5,7 +5,7 @@ const FOLLOW_BEYOND = 3; // body lengths from the scene's middle, past which peo
 class Player {
   // onPoses(poses, time) runs before each drawing, and may give the poses captions.
   constructor(root, figure, onPoses = () => {}) {
-    root.append(byId("player-parts").content.cloneNode(true));
+    root.prepend(byId("player-parts").content.cloneNode(true));
     const part = (selector) => root.querySelector(selector);
     Object.assign(this, {
       figure,

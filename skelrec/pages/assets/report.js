@@ -113,7 +113,7 @@ function addMap() {
   const describe = (point) => {
     byId("map-clip").textContent = point
       ? `${point.file}: ${point.truth} → ${point.best}${point.unknown ? " (called unknown)" : ""}`
-      : "Point at a dot for its clip. A ring marks a mistake.";
+      : "Point at a dot. Rings mark mistakes.";
     return Boolean(point?.motion);
   };
   describe();

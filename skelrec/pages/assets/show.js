@@ -12,7 +12,7 @@ function describeRecording() {
   byId("facts").textContent = [
     data.format,
     `${data.layout}, ${data.figure.dims}D`,
-    `${counted(data.frames, "frame")} at ${Math.round(data.frames / motion.duration_s)} fps`,
+    `${counted(data.frames, "frame")} at ${Number((1 / motion.frame_s).toPrecision(3))} fps`,
     counted(people.length, "person", "people"),
     ...(answers ? [`${answers.model}, ${counted(answers.classes.length, "class", "classes")}`] : []),
     ...data.notes,
@@ -29,13 +29,14 @@ function listEvents() {
   const labels = [...new Set(events.map((event) => event.label))];
   for (const event of events) {
     event.colour = classColour(labels.indexOf(event.label));
+    event.text = people.length > 1 ? `${shortId(event.person)}: ${event.label}` : event.label;
     const swatch = span("swatch", "");
     swatch.style.background = event.colour;
     event.row = element(
       "button",
       { type: "button", onclick: () => player.seek(event.start_s) },
       swatch,
-      cut(people.length > 1 ? `${shortId(event.person)}: ${event.label}` : event.label),
+      cut(event.text),
       span("muted", `${clock(event.start_s)}–${clock(event.end_s)}`),
       span("", event.score.toFixed(2)),
     );
@@ -101,6 +102,7 @@ if (answers?.whole) {
 }
 if (answers?.along) {
   byId("along").hidden = false;
+  byId("along").lastChild.classList.toggle("crowd", people.length > 1);
   byId("along").firstChild.textContent = `The ${answers.window_s.toFixed(1)} s around the playhead`;
 }
 const timelines = answers ? addTimelines() : [];

@@ -51,7 +51,7 @@ class Stage {
     const [cosPitch, sinPitch] = [Math.cos(this.pitch), Math.sin(this.pitch)];
     const across = this.solid ? Math.hypot(reach[0], reach[2]) : reach[0];
     const upright = reach[1] * cosPitch + 0.6 * across * Math.abs(sinPitch);
-    const scale = Math.min((width / 2 - 12) / across, (height / 2 - MARGIN) / upright);
+    const scale = Math.min((0.47 * width) / across, (height / 2 - MARGIN) / upright);
     const project = (point) => {
       const [x, y, z] = point.map((value, axis) => value - centre[axis]);
       const near = z * cosYaw - x * sinYaw;
@@ -62,7 +62,7 @@ class Stage {
       ];
     };
     const colours = Object.fromEntries(
-      ["ink", "muted", "page", "left", "right"].map((name) => [name, themeColour(name)]),
+      ["ink", "muted", "left", "right"].map((name) => [name, themeColour(name)]),
     );
     if (this.solid) this.paintFloor(context, project, centre, across, colours);
     const depth = (pose) => project(meanOf(pose.joints.filter(Boolean)).at)[2];
@@ -123,12 +123,9 @@ class Stage {
     }
     const face = place(head);
     if (face) {
-      circle(context, project(face.at), size / 16);
-      context.globalAlpha = face.doubtful ? FAINT : 1;
-      Object.assign(context, { fillStyle: colours.page, strokeStyle: colours.muted });
-      context.lineWidth = thickness * 0.7;
+      circle(context, project(face.at), size / 17);
+      Object.assign(context, { globalAlpha: face.doubtful ? FAINT : 1, fillStyle: colours.muted });
       context.fill();
-      context.stroke();
     }
     joints.forEach((joint, index) => {
       if (!joint) return;
@@ -143,7 +140,7 @@ class Stage {
       const middle = project((face ?? meanOf(joints.filter(Boolean))).at)[0];
       Object.assign(context, { globalAlpha: 1, fillStyle: colours.ink, textAlign: "center" });
       context.font = `600 ${FONT.replace("12px", "13px")}`;
-      context.fillText(shortened(context, caption, 240), middle, Math.max(16, top - size / 16 - 10));
+      context.fillText(shortened(context, caption, 240), middle, Math.max(16, top - size / 17 - 10));
     }
   }
 }

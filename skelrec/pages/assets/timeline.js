@@ -58,17 +58,19 @@ class Timeline {
       context.fillText(clock(time, tick < 1 ? 1 : 0), x(time) + 4, height - 6);
     }
 
+    Object.assign(context, { strokeStyle: themeColour("wash"), lineWidth: 1.5 });
     for (const event of this.events) {
       const [left, right] = [Math.max(x(event.start_s), 0), Math.min(x(event.end_s), width)];
       if (right <= left) continue;
       const top = this.lanes.get(event.person) * laneHeight;
       context.fillStyle = event.colour;
       context.beginPath();
-      context.roundRect(left, top + 2, Math.max(right - left - 1, 1), laneHeight - 4, 4);
+      context.roundRect(left, top + 2, Math.max(right - left, 1), laneHeight - 4, 4);
       context.fill();
       if (laneHeight < LABELLED_LANE) continue;
+      context.stroke();
       context.fillStyle = "#10131a";
-      context.fillText(shortened(context, event.label, right - left - 10), left + 6, top + 18);
+      context.fillText(shortened(context, event.text, right - left - 10), left + 6, top + 18);
     }
 
     Object.assign(context, { strokeStyle: themeColour("ink"), lineWidth: 2 });

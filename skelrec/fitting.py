@@ -1,0 +1,134 @@
+"""Learning a user's classes on a frozen encoder, without torch."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from skelrec.arrays import Floats, Mask
+from skelrec.clipset import ClipSet
+from skelrec.errors import DataError, OnError, UsageError, raise_error
+from skelrec.files import PathLike
+from skelrec.fit_report import FitReport, class_results, suspects
+from skelrec.folds import assign_folds, duplicate_pairs
+from skelrec.head import cross_validated_head
+from skelrec.model import Model
+from skelrec.model_data import load_for_model
+from skelrec.model_info import DEFAULT_THRESHOLD
+from skelrec.options import ReadKeywords, ReadOptions
+from skelrec.parallel import batched
+from skelrec.prediction import enough_seen
+from skelrec.progress import Progress, silent
+from skelrec.recognizer import Recognizer
+from skelrec.tracking import body_size, mean_seen, squared_length
+from skelrec.variety import varied
+
+_VERSIONS_IN_ALL, _MOST_VERSIONS = 2400, 32
+_BATCH = 256
+_STILL = 0.25  # in body sizes: the furthest that a joint strays in a held pose
+
+
+def fit(
+    data: PathLike,
+    output: PathLike,
+    model: PathLike | None = None,
+    *,
+    split: str | None = None,
+    background: Iterable[str] = (),
+    device: str = "auto",
+    on_error: OnError = raise_error,
+    progress: Progress = silent,
+    processes: int | None = 1,
+    **reading: Unpack[ReadKeywords],
+) -> FitReport:
+    """Write a model that knows the classes of `data`, and return how well it cross-validates.
+
+    Args:
+        data: a folder with a sub-folder per class, or a prepared set; its training side if split.
+        model: the encoder to build on; by default the shipped one that fits the data.
+        background: the classes that a stream must never report, such as "idle".
+        on_error: takes each unusable clip's error, so that the others go on.
+    """
+    if Path(output).suffix.casefold() != ".onnx":
+        raise UsageError(f"{output}: a model's name must end in .onnx")
+    recognizer = Recognizer(model, device)
+    options = ReadOptions(**reading)
+    base, clips = load_for_model(data, recognizer, options, on_error, progress, processes)
+    clips, joints, duration_s = _usable(clips.side(split, "train"), base, on_error)
+    labels, names = clips.require_labels(), clips.class_names
+    quiet = tuple(dict.fromkeys([*background, *(set(base.info.background) & set(names))]))
+    if strangers := [name for name in quiet if name not in names]:
+        raise UsageError(f"{data} has no class {strangers[0]!r}; it has {', '.join(names)}")
+
+    embeddings = _embed_versions(base, joints, duration_s, progress)
+    folds = assign_folds(embeddings[:, 0], labels, clips.subjects)
+    head, held_out = cross_validated_head(embeddings, labels, folds)
+    poses = _is_pose(joints)
+    held = [name for label, name in enumerate(names) if poses[labels == label].mean() > 0.5]
+    info = replace(
+        base.info,
+        class_names=names,
+        background=quiet,
+        threshold=DEFAULT_THRESHOLD,
+        duration_range_s=(float(duration_s.min()), float(duration_s.max())),
+        held=tuple(name for name in held if name not in quiet),
+        training={"fitted_clips": len(clips), "base": dict(base.info.training)},
+        trained_on=tuple(clips.fingerprints()),
+    )
+    # onnx takes longer to import than all the rest, and only writing needs it.
+    import onnx
+
+    from skelrec.model_writer import write_model
+
+    write_model(output, onnx.load_from_string(base.content), info, head)
+    people = 0 if clips.subjects is None else len(set(clips.subjects.tolist()))
+    return FitReport(
+        str(output),
+        base.name,
+        *class_results(clips, held_out),
+        people if people > 1 else None,
+        suspects(clips, held_out),
+        len({max(pair) for pair in duplicate_pairs(embeddings[:, 0])}),
+        info.held,
+        info.background,
+    )
+
+
+def _usable(clips: ClipSet, base: Model, on_error: OnError) -> tuple[ClipSet, Floats, Floats]:
+    """Return the clips that show enough of a body, with only their classes, and resampled."""
+    labels = clips.require_labels()
+    joints, duration_s = clips.resampled(base.info.frames)
+    usable = enough_seen(joints)
+    for index in np.flatnonzero(~usable):
+        on_error(DataError(f"{clips.source}/{clips.names[index]}: too little of the body is seen"))
+    if not usable.any():
+        raise DataError(f"{clips.source}: no clip shows enough of a body")
+    present, labels = np.unique(labels[usable], return_inverse=True)
+    names = tuple(clips.class_names[label] for label in present)
+    clips = replace(clips.select(usable), labels=labels, class_names=names)
+    return clips, joints[usable], duration_s[usable]
+
+
+def _embed_versions(base: Model, joints: Floats, duration_s: Floats, progress: Progress) -> Floats:
+    """Return (clips, versions, embedding): each clip as it is, then as others might do it."""
+    clips = len(joints)
+    versions = min(_MOST_VERSIONS, max(1, _VERSIONS_IN_ALL // clips))
+    rng, parts, total = np.random.default_rng(0), [], clips * versions
+    for rows in (*batched(range(clips), _BATCH), *batched(range(clips, total), _BATCH)):
+        inputs = joints[np.mod(rows, clips)], duration_s[np.mod(rows, clips)]
+        if rows[0] >= clips:
+            inputs = varied(*inputs, base.info.layout, rng)
+        parts.append(base.embed(*inputs))
+        progress(rows[-1] + 1, total, "embedding")
+    return np.concatenate(parts).reshape(versions, clips, -1).swapaxes(0, 1)
+
+
+def _is_pose(joints: Floats) -> Mask:
+    """Return whether each clip keeps one pose throughout."""
+    clips, frames = joints.shape[:2]
+    eighths = joints[:, : frames // 8 * 8, 0].reshape(clips, 8, frames // 8, -1)
+    poses = mean_seen(eighths).reshape(clips, 8, *joints.shape[3:])
+    strays = np.sqrt(squared_length(poses - poses[:, 4:5])).reshape(clips, -1)
+    return np.fmax.reduce(strays, axis=1) < _STILL * body_size(poses[:, 4])

@@ -1,0 +1,40 @@
+"""Loading DATA on the layout of the model that is to judge it or learn from it."""
+
+from pathlib import Path
+
+from skelrec.clipset import ClipSet
+from skelrec.datasets import list_folder, load_clips
+from skelrec.errors import OnError, SkelrecError
+from skelrec.files import PathLike
+from skelrec.model import Model
+from skelrec.options import ReadOptions
+from skelrec.progress import Progress
+from skelrec.readers import read
+from skelrec.recognizer import Recognizer
+
+
+def load_for_model(
+    data: PathLike,
+    recognizer: Recognizer,
+    options: ReadOptions,
+    on_error: OnError,
+    progress: Progress,
+    processes: int | None,
+) -> tuple[Model, ClipSet]:
+    """Return the recognizer's model for this data, 2D or 3D, and the clips on its layout."""
+    if not Path(data).is_dir():
+        clips = load_clips(data)
+        model = recognizer.model_for(clips.layout.dims)
+        return model, clips.mapped(model.info.layout, model.info.people)
+    model = recognizer.model_for(_dims_of(Path(data), options))
+    layout, people = model.info.layout, model.info.people
+    return model, load_clips(data, options, layout, people, on_error, progress, processes)
+
+
+def _dims_of(folder: Path, options: ReadOptions) -> int:
+    for entry in list_folder(folder):
+        try:
+            return read(entry.path, options).layout.dims
+        except SkelrecError:
+            continue  # loading reports it
+    return 3

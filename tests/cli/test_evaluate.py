@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from class_folders import write_classes
+from commands import run_skelrec
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    classes = {"squat": ["squat", "jumping jacks"], "[red]\x1b[2Jodd": ["wave"]}
+    return write_classes(tmp_path_factory.mktemp("clips"), classes)
+
+
+def test_text_gives_the_figures_and_spells_out_control_characters(folder, capsys):
+    status, out, err = run_skelrec(capsys, "evaluate", folder, "--threshold", 0)
+    lines = [" ".join(line.split()) for line in out.splitlines()]
+    assert (status, err) == (0, "")
+    assert {"top-1 50.0% (1 of 2)", "unknown 0.0%", "trained on 0 of these clips"} <= set(lines)
+    assert "squat 2 50.0% 100.0% 0.0%" in lines
+    assert "squat jumping jacks 1" in lines
+    assert lines[-1] == r"[red]\x1b[2Jodd 1 0.0% high arm wave"
+
+
+def test_json_is_one_line_beside_a_report(folder, tmp_path, capsys):
+    report = tmp_path / "report.html"
+    status, out, _ = run_skelrec(capsys, "evaluate", folder, "--json", "--report", report)
+    [result] = map(json.loads, out.splitlines())
+    assert (status, result["clips"], result["scored"], result["top1"]) == (0, 3, 2, 50)
+    assert result["confusions"] == [{"label": "squat", "taken_for": "jumping jacks", "clips": 1}]
+    assert report.is_file()
+
+
+def test_data_without_a_shared_class_is_told_the_models_classes(tmp_path, capsys):
+    status, out, _ = run_skelrec(capsys, "evaluate", write_classes(tmp_path, {"a": ["wave"]}))
+    assert status == 0
+    assert "no class of the data is one of the model's" in out and "hand clap" in out
+
+
+def test_a_broken_file_gives_status_1_after_the_results(tmp_path, capsys):
+    write_classes(tmp_path, {"squat": ["squat"]})
+    (tmp_path / "squat" / "broken.skeleton").write_text("3\n1\n")
+    status, out, err = run_skelrec(capsys, "evaluate", tmp_path)
+    assert status == 1 and "100.0% (1 of 1)" in out and "unreadable" in out
+    assert err.count("\n") == 1 and "broken.skeleton" in err
+
+
+def test_missing_data_is_one_line(tmp_path, capsys):
+    status, out, err = run_skelrec(capsys, "evaluate", tmp_path / "nowhere")
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert "nowhere: No such file" in err
