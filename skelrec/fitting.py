@@ -73,6 +73,10 @@ def fit(
         background=quiet,
         threshold=DEFAULT_THRESHOLD,
         duration_range_s=(float(duration_s.min()), float(duration_s.max())),
+        class_durations_s=tuple(
+            (float(own.min()), float(own.max()))
+            for own in (duration_s[labels == label] for label in range(len(names)))
+        ),
         held=tuple(name for name in held if name not in quiet),
         training={"fitted_clips": len(clips), "base": dict(base.info.training)},
         trained_on=tuple(clips.fingerprints()),

@@ -13,7 +13,7 @@ Linear = tuple[Floats, Floats]
 """A weight (embedding, classes) and a bias (classes,)."""
 
 SHARPNESS = 6.0
-_ABSENT = -1e6  # the bias of a class without clips
+_MOST_RIDGE = 2.0  # times the mean variance within a class
 _DAMPED_DIRECTIONS = 48
 _LIMIT_QUANTILE, _LIMIT_MARGIN = 0.9, 1.15
 _UNTESTED_MARGIN = 2.5  # where no clip could be held out
@@ -120,15 +120,19 @@ def cross_validated_head(
     limit = max(float(limit), 1e-5)
     scores = np.exp((logits - logits.max(axis=1, keepdims=True)) * factor)
     held_out = HeldOut(scores / scores.sum(axis=1, keepdims=True), distances[:, 0] <= limit, tested)
-    bias = np.where(bias <= _ABSENT, bias, bias * factor)
-    return Head(weight * factor, bias, known, limit), held_out
+    return Head(weight * factor, bias * factor, known, limit), held_out
+
+
+def remoteness(familiarity: float) -> float:
+    """Return the distance that gives this familiarity, as a share of the head's limit."""
+    return ((1 - familiarity) / max(familiarity, 1e-9)) ** (1 / SHARPNESS)
 
 
 def calibrated(logits: Floats, labels: Ints) -> float:
     """Return the factor on held-out logits whose softmax is neither too sure nor too shy."""
     gaps = (logits - logits.max(axis=1, keepdims=True)).astype(np.float64)
     runner_up = np.sort(gaps, axis=1)[:, -min(2, gaps.shape[1])]
-    rivals = runner_up[runner_up > _ABSENT / 2]
+    rivals = runner_up[np.isfinite(runner_up)]
     usual_lead = -float(np.median(rivals)) if len(rivals) else 0.0
     if usual_lead <= 0:
         return 1.0
@@ -174,15 +178,13 @@ class _Moments(NamedTuple):
 
 def _discriminant(moments: _Moments, clips: int) -> Linear:
     size, means = len(moments.centre), moments.means
-    spread = np.sqrt(np.diag(moments.squares) / moments.counts.sum())
-    spread += 0.1 * spread.mean() + 1e-12
-    scatter = (moments.covariance / spread / spread[:, None]).astype(np.float64)
-    scatter[np.diag_indices(size)] += min(1.0, 0.05 * size / clips) * (
-        np.trace(scatter) / size + 1e-3
-    )
-    weight = np.linalg.solve(scatter, (means / spread).T) / spread[:, None]
+    scatter = moments.covariance.astype(np.float64)
+    overall = np.trace(moments.squares) / moments.counts.sum()
+    ridge = min(_MOST_RIDGE, 0.05 * size / clips) * (np.trace(scatter) + 1e-3 * overall) / size
+    scatter[np.diag_indices(size)] += ridge + 1e-30
+    weight = np.linalg.solve(scatter, means.T)
     bias = -0.5 * (means.T * weight).sum(axis=0) - moments.centre @ weight
-    return weight.astype(np.float32), np.where(moments.counts > 0, bias, _ABSENT).astype(np.float32)
+    return weight.astype(np.float32), np.where(moments.counts > 0, bias, -np.inf).astype(np.float32)
 
 
 def _known(moments: _Moments) -> Known:

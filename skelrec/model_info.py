@@ -23,6 +23,7 @@ class ModelInfo:
         background: the classes that are never an event.
         threshold: a clip whose familiarity is below this is unknown.
         duration_range_s: the shortest and longest clips learned.
+        class_durations_s: the same for each class, if its clips had a length of their own.
         held: the classes that are a pose held still, which a stream must not skip.
         runs_singly: a clip's result would depend on its batch, so clips run one by one.
         training: how it was made, in plain JSON values.
@@ -36,6 +37,7 @@ class ModelInfo:
     background: tuple[str, ...] = ()
     threshold: float = DEFAULT_THRESHOLD
     duration_range_s: tuple[float, float] = (0.5, 15.0)
+    class_durations_s: tuple[tuple[float, float], ...] = ()
     held: tuple[str, ...] = ()
     runs_singly: bool = False
     training: Mapping[str, Any] = field(default_factory=dict)
@@ -63,6 +65,9 @@ class ModelInfo:
                 background=tuple(values["background"]),
                 threshold=float(values["threshold"]),
                 duration_range_s=(float(shortest), float(longest)),
+                class_durations_s=tuple(
+                    (float(low), float(high)) for low, high in values["class_durations_s"]
+                ),
                 held=tuple(values["held"]),
                 runs_singly=bool(values["runs_singly"]),
                 training=dict(values["training"]),

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 OTHER = "other"  # motion that the models must call unknown
+UNLABELLED = "unlabelled"  # motion that may be anything, and teaches only how clips differ
 
 
 class Kind(NamedTuple):

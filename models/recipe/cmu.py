@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.signal import find_peaks
 
-from recipe.classes import OTHER
+from recipe.classes import OTHER, UNLABELLED
 from recipe.editing import (
     ANKLES,
     FPS,
@@ -60,6 +60,8 @@ def labelled_stretches(description: str, take: Floats, rng: Generator) -> Iterat
     may_be_a_class = says(_MAY_BE_A_CLASS)
     for part in _windows(take, 1.2, 5, rng):
         stray = lengths(part - part.mean(axis=0)).max()
+        if stray > 0.2:
+            yield UNLABELLED, part
         if (
             stray < 0.12
             and _is_upright(part)

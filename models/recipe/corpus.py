@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from recipe import improvised
-from recipe.classes import BACKGROUND, CLASSES, OTHER, Kind
+from recipe.chores import CHORES, Chore
+from recipe.classes import BACKGROUND, CLASSES, OTHER, UNLABELLED, Kind
 from recipe.editing import (
     FPS,
     HIPS,
@@ -29,39 +30,56 @@ from skelrec.arrays import Floats, Ints
 from skelrec.synthetic import ACTIONS, Script, perform
 
 FRAMES = 64
-_OTHER_SHARE = 0.36
+NO_LABEL = -1
+_OTHER_SHARE, _UNLABELLED_SHARE, _CHORE_SHARE = 0.38, 0.06, 0.17
 _LEVEL = np.array([1, 0, 1], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """`joints` (clips, FRAMES, 1, 13, 3); a label of len(CLASSES) means none of the classes."""
+    """`joints` (clips, FRAMES, 1, 13, 3); a label of len(CLASSES) means none of the classes.
+
+    `labels` and `chores` are NO_LABEL where they do not apply.
+    """
 
     joints: Floats
     duration_s: Floats
     labels: Ints
+    chores: Ints
 
 
 def draw_corpus(recorded: Recorded, size: int, rng: Generator) -> Corpus:
     shares = np.array([kind.share for kind in CLASSES.values()])
     chances = [*(shares / shares.sum() * (1 - _OTHER_SHARE)), _OTHER_SHARE]
     labels = rng.choice(len(chances), size, p=chances)
+    labels[rng.random(size) < _UNLABELLED_SHARE] = NO_LABEL
+    chores = np.where(
+        rng.random(size) < _CHORE_SHARE, rng.integers(len(CHORES), size=size), NO_LABEL
+    )
+    numbers = {name: label for label, name in enumerate([*CLASSES, OTHER])}
+    for number, chore in enumerate(CHORES):
+        labels[chores == number] = numbers.get(chore.label, NO_LABEL)
     joints = np.empty((size, FRAMES, 1, 13, 3), np.float32)
     duration_s = np.empty(size, np.float32)
-    for index, motion in enumerate(_Splicer(recorded, rng).draw(labels)):
+    for index, motion in enumerate(_Splicer(recorded, rng).draw(labels, chores)):
         joints[index, :, 0] = centred(stretched(motion, FRAMES))
         duration_s[index] = len(motion) / FPS
-    return Corpus(joints, duration_s, labels)
+    return Corpus(joints, duration_s, labels, chores)
 
 
 class _Splicer:
     def __init__(self, recorded: Recorded, rng: Generator) -> None:
         self.recorded, self.rng = recorded, rng
 
-    def draw(self, labels: Ints) -> Iterator[Floats]:
+    def draw(self, labels: Ints, chores: Ints) -> Iterator[Floats]:
         names = list(CLASSES)
-        for label in labels:
-            yield self._action(names[label]) if label < len(names) else self._other()
+        for label, chore in zip(labels, chores, strict=True):
+            if chore != NO_LABEL:
+                yield self._chore(CHORES[chore])
+            elif label == NO_LABEL:
+                yield self._anything()
+            else:
+                yield self._action(names[label]) if label < len(names) else self._other()
 
     def _chance(self, share: float) -> bool:
         return self.rng.random() < share
@@ -138,6 +156,26 @@ class _Splicer:
         start = up[0] if self._chance(0.85) else 0
         end = up[-1] + 1 if self._chance(0.7) else len(motion)
         return motion[start:end] if end - start >= FPS // 2 else motion
+
+    def _anything(self) -> Floats:
+        """Any recorded motion, or some use of the arms while walking or bending."""
+        if self._chance(0.55):
+            return self._plain(UNLABELLED)
+        body = (
+            self._on_the_move(self._plain("bend"), 0.5, 0.5)
+            if self._chance(0.3)
+            else self._plain("walk")
+        )
+        script = improvised.calm_arms if self._chance(0.4) else improvised.gesture
+        arms = self._scripted(script) if self._chance(0.6) else self._plain(UNLABELLED)
+        return with_arms(body, stretched(arms, len(body)), (0, 1) if self._chance(0.6) else (1,))
+
+    def _chore(self, chore: Chore) -> Floats:
+        motion = self._scripted(chore.script)
+        if not self._chance(chore.walking):
+            return self._on_the_move(motion, 0.3, 0.3)
+        walk = self._plain("walk")[: int(self.rng.uniform(1.5, 4) * FPS)]
+        return with_arms(walk, stretched(motion, len(walk)))
 
     def _other(self) -> Floats:
         draw = self.rng.random()

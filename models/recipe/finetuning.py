@@ -9,8 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from recipe import sensors
+from recipe.chores import CHORES
 from recipe.classes import CLASSES
-from recipe.corpus import Corpus
+from recipe.corpus import NO_LABEL, Corpus
 from recipe.editing import LAYOUT, SHOULDERS, heading, middle, mirrored
 from skelrec.arrays import Floats, Ints
 from skelrec.head import Head, Known, calibrated
@@ -23,17 +24,19 @@ _POINT_SIZE = 64
 _SCALE = 14.0  # from a cosine to a logit
 _OTHER_COSINE = 0.5  # "none of them" competes as a class that is always this near
 _TEMPERATURE = 0.15
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # then twice as fast
 
 
 class Batch(NamedTuple):
     joints: Tensor
     duration_s: Tensor
     labels: Tensor
+    chores: Tensor
     true_poses: Tensor
 
 
 class Takes:
-    """Each clip of the corpus twice: by two people, before two sensors that stand close by."""
+    """Each clip of the corpus twice: by two people, before two sensors."""
 
     def __init__(self, corpus: Corpus, frames: int, dims: int, rng: Generator) -> None:
         self.corpus, self.frames, self.dims, self.rng = corpus, frames, dims, rng
@@ -41,7 +44,7 @@ class Takes:
     def __len__(self) -> int:
         return len(self.corpus.labels)
 
-    def draw(self, chosen: Ints) -> tuple[Floats, Floats, Ints, Floats]:
+    def draw(self, chosen: Ints) -> tuple[Floats, Floats, Ints, Ints, Floats]:
         """Return the fields of a Batch."""
         rng, twice = self.rng, np.tile(chosen, 2)
         joints, labels = self.corpus.joints[twice], self.corpus.labels[twice]
@@ -50,10 +53,11 @@ class Takes:
         joints, duration_s = sensors.performed(
             joints, self.corpus.duration_s[twice], self.frames, rng
         )
-        bearings = np.tile(sensors.draw_bearings(len(chosen), rng), 2)
-        bearings += rng.normal(0, 0.2 if self.dims == 2 else 0.4, len(twice))
+        bearings = sensors.draw_bearings(len(twice), rng)
+        if self.dims == 2:  # pictures from far apart have too little in common
+            bearings = np.tile(bearings[: len(chosen)], 2) + rng.normal(0, 0.3, len(twice))
         seen = sensors.sensed(joints, bearings, _NEEDS_LEGS[labels], self.dims, rng)
-        return seen, duration_s, labels, _own_view(joints[:, 2::4, 0])
+        return seen, duration_s, labels, self.corpus.chores[twice], _own_view(joints[:, 2::4, 0])
 
     def batch(self, indices: Tensor) -> Batch:
         return Batch(*map(torch.from_numpy, self.draw(indices.numpy())))
@@ -67,38 +71,45 @@ def _own_view(joints: Floats) -> Floats:
 
 
 class FineTuning(nn.Module):
-    """A cosine classifier, beside a contrast that keeps apart what no label does, for `fit`."""
+    """A cosine classifier, and three tasks that keep for `fit` what the classes do not need.
 
-    def __init__(
-        self, embedder: Embedder, contrast_weight: float = 0.5, pose_weight: float = 10
-    ) -> None:
+    They are to tell chores apart, to find a clip's other take, and to see the pose through noise.
+    """
+
+    def __init__(self, embedder: Embedder) -> None:
         super().__init__()
-        self.embedder, self.contrast_weight = embedder, contrast_weight
-        self.pose_weight = pose_weight
-        size = embedder.embedding_size
-        self.to_pose = nn.Linear(embedder.config.width, 3 * len(LAYOUT))
+        self.embedder, size = embedder, embedder.embedding_size
         self.to_point = nn.Linear(size, _POINT_SIZE, bias=False)
         self.centres = nn.Parameter(torch.randn(len(CLASSES), _POINT_SIZE) * 0.3)
-        self.to_instance = nn.Sequential(nn.Linear(size, 256), nn.ReLU(), nn.Linear(256, 96))
+        self.to_chore = nn.Linear(size, len(CHORES))
+        self.to_instance = nn.Linear(size, 128)
+        self.to_pose = nn.Linear(embedder.config.width, 3 * len(LAYOUT))
 
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         encoder = cast(TemporalConvNet, self.embedder.encoders["joint"])
-        early, late = encoder.stages(self.embedder.normaliser(batch.joints), batch.duration_s)
+        features = encoder.features(self.embedder.normaliser(batch.joints))
+        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
+            terms = self._losses(*encoder.stages(features, batch.duration_s), batch)
+        return {name: term.float() for name, term in terms.items()}
+
+    def _losses(self, early: Tensor, late: Tensor, batch: Batch) -> dict[str, Tensor]:
         embeddings = pooled(early, late)
-        points = functional.normalize(self.to_point(functional.dropout(embeddings, 0.1)))
-        cosines = points @ functional.normalize(self.centres).T
+        thinned = functional.dropout(embeddings, 0.1)
+        cosines = (
+            functional.normalize(self.to_point(thinned)) @ functional.normalize(self.centres).T
+        )
         logits = functional.pad(cosines, (0, 1), value=_OTHER_COSINE) * _SCALE
-        known = batch.labels < len(CLASSES)
+        known = batch.labels.where(batch.labels < len(CLASSES), NO_LABEL)
 
         instances = functional.normalize(self.to_instance(embeddings))
         similarity = (instances @ instances.T / _TEMPERATURE).fill_diagonal_(-1e4)
         twins = torch.arange(len(instances)).roll(len(instances) // 2)
         return {
-            "classes": functional.cross_entropy(logits, batch.labels, label_smoothing=0.05),
-            "ranking": 0.3 * functional.cross_entropy(logits[known, :-1], batch.labels[known]),
-            "contrast": self.contrast_weight * functional.cross_entropy(similarity, twins),
-            "pose": self.pose_weight
-            * functional.smooth_l1_loss(self.to_pose(late), batch.true_poses, beta=0.05),
+            "classes": _cross_entropy(logits, batch.labels, smoothing=0.05),
+            "ranking": 0.3 * _cross_entropy(logits[:, :-1], known),
+            "chores": 0.5 * _cross_entropy(self.to_chore(thinned), batch.chores, smoothing=0.1),
+            "contrast": 0.5 * _cross_entropy(similarity, twins),
+            "pose": 10 * functional.smooth_l1_loss(self.to_pose(late), batch.true_poses, beta=0.05),
         }
 
     @torch.no_grad()
@@ -106,10 +117,18 @@ class FineTuning(nn.Module):
         """Return the mean embedding and the head, from clips that training did not see."""
         projection = self.to_point.weight.T.numpy().copy()
         centres = functional.normalize(self.centres).numpy()
-        known = labels < len(CLASSES)
+        known = (labels != NO_LABEL) & (labels < len(CLASSES))
         weight = projection @ centres.T
         weight *= calibrated(embeddings[known] @ weight, labels[known])
         # The exported embedding is centred on its mean, which gives `fit` a place to look from.
         mean = embeddings.mean(axis=0)
         known_classes = Known(-mean, projection, None, centres)
         return mean, Head(weight, mean @ weight, known_classes, 1 - _OTHER_COSINE)
+
+
+def _cross_entropy(logits: Tensor, labels: Tensor, smoothing: float = 0) -> Tensor:
+    """Return the mean over the labelled rows, of which a batch may have none."""
+    total = functional.cross_entropy(
+        logits, labels, ignore_index=NO_LABEL, reduction="sum", label_smoothing=smoothing
+    )
+    return total / (labels != NO_LABEL).sum().clamp(min=1)

@@ -34,10 +34,10 @@ _CALIBRATION_CLIPS = 2000
 
 @dataclass(frozen=True)
 class Effort:
-    width: int = 128
-    pretraining_clips: int = 8000
-    pretraining_epochs: int = 4
-    clips: int = 100_000
+    width: int = 192
+    pretraining_clips: int = 20_000
+    pretraining_epochs: int = 2
+    clips: int = 120_000
     epochs: int = 10
 
 
@@ -62,7 +62,7 @@ def build_model(kard: ClipSet, data: Path, output: Path, effort: Effort, dims: i
         epochs=effort.epochs,
         batch_size=64,
         optimiser="adamw",
-        learning_rate=3e-3,
+        learning_rate=2.5e-3,
         weight_decay=0.05,
         decay="cosine",
         warmup_share=0.03,
@@ -96,6 +96,7 @@ def _pretrained(takes: Takes, effort: Effort) -> Embedder:
         "epochs": effort.pretraining_epochs,
         "batch_size": 64,
         "queue_size": 2048,
+        "learning_rate": 0.002,
     }
     with tempfile.TemporaryDirectory() as folder:
         run = pretrain(
@@ -108,7 +109,7 @@ def export_model(
     objective: FineTuning, fresh: Takes, kard: ClipSet, effort: Effort, path: Path
 ) -> None:
     embedder = objective.embedder.eval()
-    joints, duration_s, labels, _ = fresh.draw(np.arange(len(fresh)))
+    joints, duration_s, labels, *_ = fresh.draw(np.arange(len(fresh)))
     with torch.no_grad():
         embeddings = embedder(torch.from_numpy(joints), torch.from_numpy(duration_s)).numpy()
     mean, head = objective.head(embeddings, labels)

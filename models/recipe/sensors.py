@@ -51,10 +51,9 @@ def sensed(joints: Floats, bearings: Floats, needs_legs: Mask, dims: int, rng: G
     joints = variety.rebuilt(joints, LAYOUT, 1, rng)
     joints = transformed(joints, view @ rotations(normal(rng, 0.04, clips), 0, 1))
     joints = _with_noise(_sides_confused(_trunk_misjudged(joints, rng), rng), rng)
-    if dims == 3:  # some estimators give no travel
-        pinned = rng.random(clips) < 0.08
-        joints[pinned] -= joints[pinned][..., HIPS, :].mean(axis=-2, keepdims=True)
-    else:
+    pinned = rng.random(clips) < 0.08  # some estimators give no travel, and some cameras follow
+    joints[pinned] -= joints[pinned][..., HIPS, :].mean(axis=-2, keepdims=True)
+    if dims == 2:
         joints = _photographed(joints, rng)
     return _with_losses(joints, needs_legs, rng)
 

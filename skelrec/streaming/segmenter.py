@@ -8,6 +8,7 @@ event is given out once the person has rested after it or has long moved on.
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from skelrec.head import remoteness
 from skelrec.model_info import ModelInfo
 from skelrec.streaming.events import Event
 from skelrec.streaming.trail import TICK_S, Tick, Trail
@@ -17,7 +18,9 @@ _SHORTEST_S, _LONGEST_S = 0.35, 16.0
 _STARTS = 4  # the windows scored at a cut
 _MOST_DOUBT = 1.6  # of a window's two cuts together
 _DOUBT_COST, _EVENT_COST = 0.3, 0.1  # in seconds of motion explained
-_LEAST_QUALITY = 0.2
+_LEAST_QUALITY, _REMOTENESS_COST = 0.2, 0.5
+_SHORTER, _LONGER = 0.5, 1.5  # than the clips of its class, an action may be
+_START_AGE_COST = 0.1
 _CUT_EVERY_S = 1.0
 # How long to wait for a better reading of an action: at rest in the pose that it began in, at rest
 # in another, on the move, and with a hand still up.
@@ -54,6 +57,7 @@ class Segmenter:
         self._longest_s = min(_LONGEST_S, max(2 * longest_s, longest_s + 2))
         self.trail = Trail(person, info.layout, self._longest_s)
         self._info = info
+        self._durations_s = dict(zip(info.class_names, info.class_durations_s, strict=False))
         self._cuts: list[Cut] = []
         self._readings: list[_Reading] = []
         self._unfinished: Event | None = None  # its action goes on in the next reading
@@ -94,7 +98,13 @@ class Segmenter:
             return
         explained_s = end.time_s - start.time_s if held else end.busy_s - start.busy_s
         doubt = 0 if held else window.start.doubt + window.end.doubt
-        gain = explained_s * (score * familiarity - _LEAST_QUALITY)
+        if not held and label in self._durations_s:
+            shortest_s, longest_s = self._durations_s[label]
+            length_s = end.time_s - start.time_s + TICK_S
+            if not _SHORTER * shortest_s <= length_s <= _LONGER * longest_s + 2 * TICK_S:
+                return
+        quality = score * (1 - _REMOTENESS_COST * remoteness(familiarity))
+        gain = explained_s * (quality - _LEAST_QUALITY)
         gain -= _DOUBT_COST * doubt + _EVENT_COST
         if gain > 0:
             times = float(start.frame_times[0]), float(end.frame_times[-1])
@@ -165,7 +175,7 @@ class Segmenter:
         # Of starts that enclose the same motion, the latest is enough.
         if not self._info.held:
             starts = list({cut.tick.strides: cut for cut in starts}.values())
-        starts.sort(key=lambda cut: cut.doubt + 0.1 * (tick.time_s - cut.tick.time_s))
+        starts.sort(key=lambda cut: cut.doubt + _START_AGE_COST * (tick.time_s - cut.tick.time_s))
         wanted = _STARTS if end.doubt < 0.5 else _STARTS // 2 if end.doubt < 1 else 1
         return [Window(start, end) for start in starts[:wanted]]
 

@@ -90,12 +90,13 @@ def lunge(p: Puppet) -> None:
         p.relax(pace)
 
 
-def bend(p: Puppet) -> None:
+def bend(p: Puppet, hands: int | None = None) -> None:
     """A bow, or picking something up from the floor with one hand or two."""
     knees = p.between(0, 0.5) if p.chance(0.65) else p.between(0, 0.08)
     lean = p.between(0.9, 1.75) - knees * p.between(0, 0.7)
     down = p.point((-0.12, 0.05), (-0.56, -0.48), (0, 0.22))
-    hands, carried = p.count(0, 2), p.point((-0.1, 0.05), (-0.48, -0.2), (0.15, 0.35))
+    hands = p.count(0, 2) if hands is None else hands
+    carried = p.point((-0.1, 0.05), (-0.48, -0.2), (0.15, 0.35))
     pose: Pose = {"pelvis": (0, -knees - 0.03, -0.15), "lean": lean}
     after: Pose = {}
     if hands == 2:

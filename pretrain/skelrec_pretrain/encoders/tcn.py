@@ -115,22 +115,22 @@ class TemporalConvNet(nn.Module):
         self.halve = nn.Linear(2 * width, width)
         self.late = nn.Sequential(*(TimeBlock(width, d) for d in (1, 2, 4)), nn.LayerNorm(width))
 
-    def stages(self, x: Tensor, duration_s: Tensor) -> tuple[Tensor, Tensor]:
-        """Return (N, T / 2, width) and (N, T / 4, width)."""
-        hidden = self.stem(_pairs(self.features(x)))
+    def stages(self, features: Tensor, duration_s: Tensor) -> tuple[Tensor, Tensor]:
+        """Map (N, T, features) to (N, T / 2, width) and (N, T / 4, width)."""
+        hidden = self.stem(_pairs(features))
         hidden = hidden + (duration_s.clamp(0.2, 20.0) / _USUAL_S).log()[:, None, None] * self.pace
         early = self.early(hidden.relu())
-        return early, self.late(self.halve(_pairs(early)))
+        return early, self.late(self.halve(_pairs(early)).float())
 
     def frames(self, x: Tensor) -> Tensor:
         """Map (N, T, M, V, dims) to (N, T / 4, width)."""
-        return self.stages(x, x.new_full(x.shape[:1], _USUAL_S))[1]
+        return self.stages(self.features(x), x.new_full(x.shape[:1], _USUAL_S))[1]
 
     def forward(self, x: Tensor) -> Tensor:
         return self.frames(x).mean(1)
 
     def embed(self, x: Tensor, duration_s: Tensor) -> Tensor:
-        return pooled(*self.stages(x, duration_s))
+        return pooled(*self.stages(self.features(x), duration_s))
 
 
 def pooled(early: Tensor, late: Tensor) -> Tensor:

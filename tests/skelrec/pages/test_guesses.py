@@ -3,7 +3,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from skelrec import Recognizer
 from skelrec.cleaning import Track
-from skelrec.head import Head
+from skelrec.head import Head, Known
 from skelrec.layouts import LAYOUTS
 from skelrec.model_info import ModelInfo
 from skelrec.model_writer import write_model
@@ -25,7 +25,8 @@ def write_company_model(path):
     axes = numpy_helper.from_array(np.array([1, 3, 4]), "axes")
     graph = helper.make_graph(nodes, "company", ports[:2], ports[2:], [axes])
     encoder = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=10)
-    head = Head(np.float32([[0, 0], [0, 10]]), np.float32([5, 0]), np.eye(2), 2.0, 4.0)
+    known = Known(np.float32([-1, 0]), np.eye(2), None, np.eye(2))
+    head = Head(np.float32([[0, 0], [0, 10]]), np.float32([5, 0]), known, 2.0)
     write_model(path, encoder, info, head)
     return info
 

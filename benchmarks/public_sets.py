@@ -1,0 +1,52 @@
+"""The public sets that the accuracy and stream benchmarks test on, and how they meet our classes.
+
+DATA is a folder with utd_mhad, nw_ucla and kard (each a folder or an archive), the list
+nw_ucla_duplicates.txt, and the prepared sets utkinect.npz and fallvision.npz.
+"""
+
+import tempfile
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from skelrec.clipset import ClipSet
+from skelrec_pretrain.importers import prepare
+
+# Each set's classes that the shipped models have, with the labels that count as right.
+SHARED = {
+    "UTD-MHAD": {
+        "wave": ("high arm wave", "horizontal arm wave"),
+        "clap": ("hand clap",),
+        "throw": ("high throw",),
+        "draw x": ("draw x",),
+        "sit to stand": ("stand up",),
+        "stand to sit": ("sit down",),
+    },
+    "NW-UCLA": {
+        "pick up with one hand": ("bend",),
+        "pick up with two hands": ("bend",),
+        "walk around": ("walk",),
+        "sit down": ("sit down",),
+        "stand up": ("stand up",),
+        "throw": ("high throw", "toss paper"),
+    },
+}
+UTD_FOREIGN = (
+    *("arm cross", "basketball shoot", "bowling", "boxing"),
+    *("baseball swing", "tennis swing", "push"),
+)
+
+
+@cache
+def load(data: Path, name: str) -> ClipSet:
+    """Return a set with one split; NW-UCLA comes without the test clips that copy training ones."""
+    if name in ("FallVision", "UTKinect"):
+        clips = ClipSet.load(data / f"{name.lower()}.npz")
+        assert clips.subjects is not None
+        training = clips.subjects == 1 if name == "FallVision" else clips.subjects % 2 == 1
+        return replace(clips, splits={"people": training})
+    stem = name.lower().replace("-", "_")
+    source = next(path for path in data.glob(f"{stem}*") if path.suffix != ".txt")
+    exclude = data / "nw_ucla_duplicates.txt" if name == "NW-UCLA" else None
+    with tempfile.TemporaryDirectory() as scratch:
+        return prepare([source], Path(scratch, "set.npz"), exclude=exclude).clips
