@@ -85,7 +85,7 @@ def joined(motions: Sequence[Floats], rng: np.random.Generator) -> tuple[Floats,
     return np.concatenate(parts).astype(np.float32), spans
 
 
-def idling(pose: Floats, layout: str, seconds: float, seed: int) -> Scene:
+def idling(pose: Floats, layout: str, seconds: float, seed: int = 0) -> Scene:
     """Return a person who sways by some centimetres, seen with 1 cm of noise and rare glitches."""
     rng, frames = np.random.default_rng(seed), int(seconds * FPS)
     heights = (pose[:, 1:2] - pose[:, 1].min()) / np.ptp(pose[:, 1])
@@ -127,17 +127,19 @@ class Score:
         return 2 * len(self.delays_s) / (self.actions + self.events)
 
 
-def scored(recognizer: Recognizer, scenes: Iterable[Scene]) -> Score:
+def scored(recognizer: Recognizer, scenes: Iterable[Scene], ignored: tuple[str, ...] = ()) -> Score:
     actions, events, delays_s = 0, 0, []
     for scene in scenes:
         alone = scene.joints.shape[1] == 1  # someone who leaves and returns gets a new number
-        unmatched = list(scene.actions)
+        unmatched = [action for action in scene.actions if action.labels[0] not in ignored]
+        actions += len(unmatched)
         for event, given_s in streamed(recognizer, scene):
+            if event.label in ignored:
+                continue
             event, events = replace(event, person=0) if alone else event, events + 1
             if hit := next((action for action in unmatched if _matches(event, action)), None):
                 unmatched.remove(hit)
                 delays_s.append(given_s - hit.end_s)
-        actions += len(scene.actions)
     return Score(actions, events, delays_s)
 
 

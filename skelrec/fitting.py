@@ -27,6 +27,8 @@ from skelrec.variety import varied
 
 _VERSIONS_IN_ALL, _MOST_VERSIONS = 2400, 32
 _BATCH = 256
+# The strongest versions stand for strangers, so that a model of one person's clips accepts others.
+_STRENGTHS = (0.9, 2.4)
 _STILL = 0.25  # in body sizes: the furthest that a joint strays in a held pose
 
 
@@ -119,13 +121,14 @@ def _embed_versions(base: Model, joints: Floats, duration_s: Floats, progress: P
     """Return (clips, versions, embedding): each clip as it is, then as others might do it."""
     clips = len(joints)
     versions = min(_MOST_VERSIONS, max(1, _VERSIONS_IN_ALL // clips))
-    rng, parts, total = np.random.default_rng(0), [], clips * versions
-    for rows in (*batched(range(clips), _BATCH), *batched(range(clips, total), _BATCH)):
-        inputs = joints[np.mod(rows, clips)], duration_s[np.mod(rows, clips)]
-        if rows[0] >= clips:
-            inputs = varied(*inputs, base.info.layout, rng)
-        parts.append(base.embed(*inputs))
-        progress(rows[-1] + 1, total, "embedding")
+    rng, parts = np.random.default_rng(0), []
+    for version, strength in enumerate(np.linspace(*_STRENGTHS, versions).tolist()):
+        for rows in batched(range(clips), _BATCH):
+            inputs = joints[rows], duration_s[rows]
+            if version:
+                inputs = varied(*inputs, base.info.layout, rng, strength)
+            parts.append(base.embed(*inputs))
+            progress(version * clips + rows[-1] + 1, clips * versions, "embedding")
     return np.concatenate(parts).reshape(versions, clips, -1).swapaxes(0, 1)
 
 

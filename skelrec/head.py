@@ -13,10 +13,12 @@ Linear = tuple[Floats, Floats]
 """A weight (embedding, classes) and a bias (classes,)."""
 
 SHARPNESS = 6.0
+NEAREST = 1e-6  # closer than this is rounding
 _MOST_RIDGE = 2.0  # times the mean variance within a class
 _DAMPED_DIRECTIONS = 48
-_LIMIT_QUANTILE, _LIMIT_MARGIN = 0.9, 1.15
-_UNTESTED_MARGIN = 2.5  # where no clip could be held out
+_LIMIT_QUANTILE = 0.9
+_PLAIN_MARGIN = 0.15  # for the variety that clips without altered versions do not show
+_UNTESTED_MARGIN = 1.6  # where no clip could be held out
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +35,11 @@ class Known:
     centres: Floats
 
     def distances(self, embeddings: Floats) -> Floats:
-        """Return one minus the cosine between each point and its nearest centre."""
+        """Return (embeddings, centres): one minus the cosine between each point and each centre."""
         points = embeddings - self.origin
         along = points @ self.directions
         points = along if self.damping is None else points - along @ self.damping
-        return 1 - (_unit(points) @ self.centres.T).max(axis=1)
+        return np.maximum(1 - _unit(points) @ self.centres.T, NEAREST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +47,13 @@ class Head:
     """Everything after the embedding, which `model_writer` turns into graph nodes.
 
     scores      = softmax(embedding @ weight + bias)
-    familiarity = sigmoid(SHARPNESS * log(limit / known.distances(embedding)))
+    familiarity = sigmoid(SHARPNESS * log(max(limits / known.distances(embedding))))
     """
 
     weight: Floats
     bias: Floats
     known: Known
-    limit: float
+    limits: Floats
 
 
 class HeldOut(NamedTuple):
@@ -97,34 +99,42 @@ def cross_validated_head(
         )
         for mask in masks
     ]
-    logits, distances = np.zeros((clips, classes), np.float32), np.zeros((clips, versions))
+    whole = _Moments.total(parts)
+    (weight, bias), known = linear or _discriminant(whole, clips), _known(whole)
+
+    logits, distances = embeddings[:, 0] @ weight + bias, _own_distances(known, whole.counts, embeddings, labels)
     tested = np.zeros(clips, bool)
     for index, mask in enumerate(masks if len(masks) > 1 else []):
         rest = _Moments.total(parts[:index] + parts[index + 1 :])
-        weight, bias = linear or _discriminant(rest, int((~mask).sum()))
-        logits[mask] = embeddings[mask, 0] @ weight + bias
-        distances[mask] = (
-            _known(rest).distances(embeddings[mask].reshape(-1, size)).reshape(-1, versions)
-        )
-        tested[mask] = rest.counts[labels[mask]] > 0
+        if (chosen := mask & (rest.counts[labels] > 0)).any():
+            fold_weight, fold_bias = linear or _discriminant(rest, int((~mask).sum()))
+            logits[chosen] = embeddings[chosen, 0] @ fold_weight + fold_bias
+            distances[chosen] = _own_distances(_known(rest), rest.counts, embeddings[chosen], labels[chosen])
+            tested |= chosen
+    distances[~tested] *= _UNTESTED_MARGIN
 
-    whole = _Moments.total(parts)
-    (weight, bias), known = linear or _discriminant(whole, clips), _known(whole)
-    if tested.any():
-        limit = np.quantile(distances[tested], _LIMIT_QUANTILE) * _LIMIT_MARGIN
-        factor = calibrated(logits[tested], labels[tested])
-    else:
-        limit = np.quantile(known.distances(embeddings.reshape(-1, size)), _LIMIT_QUANTILE)
-        limit *= _UNTESTED_MARGIN
-        factor = calibrated(embeddings[:, 0] @ weight + bias, labels)
-    limit = max(float(limit), 1e-5)
+    limits = _limits(distances, labels, classes) * (1 + _PLAIN_MARGIN / versions)
+    counted = tested if tested.any() else ~tested
+    factor = calibrated(logits[counted], labels[counted])
     scores = np.exp((logits - logits.max(axis=1, keepdims=True)) * factor)
-    held_out = HeldOut(scores / scores.sum(axis=1, keepdims=True), distances[:, 0] <= limit, tested)
-    return Head(weight * factor, bias * factor, known, limit), held_out
+    scores /= scores.sum(axis=1, keepdims=True)
+    head = Head(weight * factor, bias * factor, known, limits[whole.counts > 0])
+    return head, HeldOut(scores, distances[:, 0] <= limits[labels], tested)
+
+
+def _limits(distances: Floats, labels: Ints, classes: int) -> Floats:
+    """Return how far from its centre each class reaches, from (clips, versions) distances.
+
+    A few clips say little about their class, so its spread is taken halfway to the common one.
+    """
+    sums = np.bincount(labels, np.log(distances).mean(axis=1), classes)
+    spreads = np.exp(0.5 * sums / np.maximum(np.bincount(labels, minlength=classes), 1))
+    limits = spreads * np.quantile(distances / spreads[labels, None], _LIMIT_QUANTILE)
+    return np.maximum(limits, 10 * NEAREST).astype(np.float32)
 
 
 def remoteness(familiarity: float) -> float:
-    """Return the distance that gives this familiarity, as a share of the head's limit."""
+    """Return the distance that gives this familiarity, as a share of its class's limit."""
     return ((1 - familiarity) / max(familiarity, 1e-9)) ** (1 / SHARPNESS)
 
 
@@ -201,6 +211,13 @@ def _known(moments: _Moments) -> Known:
     damping = directions.T * (1 - np.sqrt(floor / (np.abs(variances) + floor)))[:, None]
     points = means - origin
     return Known(origin, directions, damping, _unit(points - points @ directions @ damping))
+
+
+def _own_distances(known: Known, counts: Floats, embeddings: Floats, labels: Ints) -> Floats:
+    """Return (clips, versions): each embedding's distance from the centre of its own class."""
+    centres = np.cumsum(counts > 0)[labels] - 1
+    distances = known.distances(embeddings.reshape(-1, embeddings.shape[2]))
+    return distances.reshape(*embeddings.shape[:2], -1)[np.arange(len(labels)), :, centres]
 
 
 def _unit(rows: Floats) -> Floats:

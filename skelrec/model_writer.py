@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 
 from skelrec.files import PathLike, written_whole
-from skelrec.head import SHARPNESS, Head
+from skelrec.head import NEAREST, SHARPNESS, Head
 from skelrec.model_info import ModelInfo
 
 _PREFIX = "skelrec.head."
@@ -62,10 +62,10 @@ def _attach(graph: onnx.GraphProto, head: Head) -> None:
     else:
         point = node("Sub", point, node("MatMul", along, constant(known.damping)))
     products = node("MatMul", point, constant(known.centres.T))
-    nearest = node("ReduceMax", products, last_axis, keepdims=0)
-    length = node("Add", node("ReduceL2", point, last_axis, keepdims=0), constant(1e-12))
-    distance = node("Max", node("Sub", constant(1), node("Div", nearest, length)), constant(1e-7))
-    margin = node("Log", node("Div", constant(head.limit), distance))
+    length = node("Add", node("ReduceL2", point, last_axis), constant(1e-12))
+    distances = node("Sub", constant(1), node("Div", products, length))
+    ratios = node("Div", constant(head.limits), node("Max", distances, constant(NEAREST)))
+    margin = node("Log", node("ReduceMax", ratios, last_axis, keepdims=0))
     node("Sigmoid", node("Mul", margin, constant(SHARPNESS)), output="familiarity")
 
     shapes: list[list[str | int]] = [["batch", len(head.bias)], ["batch"]]

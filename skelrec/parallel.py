@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
+from skelrec.errors import SkelrecError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -41,7 +43,7 @@ def map_in_processes(
         yield from map(function, items)
         return
 
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # Forking is unsafe once onnxruntime or torch has started threads.
@@ -56,6 +58,8 @@ def map_in_processes(
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
+    except BrokenExecutor as error:
+        raise SkelrecError("a worker process ended early: was it killed, or out of memory?") from error
     finally:
         pool.shutdown(cancel_futures=True)
 

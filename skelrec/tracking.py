@@ -14,6 +14,7 @@ PersonId = int | str
 LOST_AFTER_S = 1.5
 # How far a pose may lie from where it is expected, in body sizes, and how that grows unseen.
 _REACH, _REACH_PER_S = 1.2, 3.0
+_SURELY_NO_LEAP = 0.18  # of the body's height
 _MEMORY = 4  # the poses that a velocity is taken from
 _BLOCK_PAIRS = 2**20
 
@@ -42,6 +43,9 @@ class Tracker:
         self, joints: Floats, time_s: Times, ids: Ids | None
     ) -> dict[Person, tuple[Ints, Ints]]:
         """Return each person's frames and places in the next (frames, people, joints, dims)."""
+        if self._stays_alone(joints, time_s, ids):
+            self._people[0].seen.extend(zip(time_s.tolist(), joints[:, 0], strict=True))
+            return {self._people[0]: (np.arange(len(joints)), np.zeros(len(joints), np.int64))}
         present = ~np.isnan(joints[..., 0]).all(axis=-1)
         runs: dict[Person, list[tuple[int, int, int]]] = {}
         for start, end in self._steady_runs(joints, time_s, ids, present):
@@ -54,6 +58,19 @@ class Tracker:
                 person.seen.extend(zip(times, joints[first:end, place], strict=True))
                 runs.setdefault(person, []).append((start, end, place))
         return {person: _expand(found) for person, found in runs.items()}
+
+    def _stays_alone(self, joints: Floats, time_s: Times, ids: Ids | None) -> bool:
+        """A quick test for most of a live stream: one known person, who makes no leap."""
+        if len(self._people) != 1 or joints.shape[1] != 1:
+            return False
+        last_s, last = self._people[0].seen[-1]
+        names = set() if ids is None else set(ids[:, 0]) - {None, self._people[0].source_id}
+        if names or time_s[-1] - last_s > LOST_AFTER_S:
+            return False
+        poses = np.concatenate([last[None], joints[:, 0]]).reshape(len(joints) + 1, -1)
+        step = np.fmax.reduce(np.abs(poses[1:] - poses[:-1]), axis=1).max()
+        height = np.fmax.reduce(last[:, 1]) - np.fmin.reduce(last[:, 1])
+        return bool(step < _SURELY_NO_LEAP * height)
 
     @staticmethod
     def _steady_runs(

@@ -132,16 +132,17 @@ def jittered(joints: Floats, deviation: Floats, rng: Generator) -> Floats:
 
 
 def varied(
-    joints: Floats, duration_s: Floats, layout: Layout, rng: Generator
+    joints: Floats, duration_s: Floats, layout: Layout, rng: Generator, strength: float = 1
 ) -> tuple[Floats, Floats]:
     """Return a copy of each clip, and its duration, as another person might have recorded it.
 
     Nothing is mirrored or reversed, so that classes such as left and right stay distinct.
     """
     clips, frames = joints.shape[:2]
-    margins = rng.uniform(-0.12, 0.15, (clips, 2)).astype(np.float32)
-    joints = retimed(joints, margins, 0.3, frames, rng)
-    joints = viewed(rebuilt(restyled(joints, layout, 1, rng), layout, 0.7, rng), 6, rng)
+    margins = rng.uniform(-0.12, 0.15 * strength, (clips, 2)).astype(np.float32)
+    joints = retimed(joints, margins, 0.3 * strength, frames, rng)
+    joints = rebuilt(restyled(joints, layout, strength, rng), layout, 0.7 * strength, rng)
+    joints = viewed(joints, 6 * strength, rng)
     joints = jittered(joints, rng.random((clips, 1, 1, 1, 1), np.float32) * 0.025, rng)
     return joints, duration_s * (1 + margins.sum(axis=1)) * np.exp(normal(rng, 0.2, clips))
 

@@ -34,7 +34,7 @@ def prepare(
 
     failures = Failures()
     with progress_bar() as progress:
-        prepared = importers.prepare(sources, output, options, exclude, failures, progress)
+        prepared = importers.prepare(sources, output, options, exclude, failures, progress, None)
     clips = prepared.clips
     summary = {
         "file": str(output),

@@ -123,7 +123,7 @@ class FineTuning(nn.Module):
         # The exported embedding is centred on its mean, which gives `fit` a place to look from.
         mean = embeddings.mean(axis=0)
         known_classes = Known(-mean, projection, None, centres)
-        return mean, Head(weight, mean @ weight, known_classes, 1 - _OTHER_COSINE)
+        return mean, Head(weight, mean @ weight, known_classes, np.full(len(CLASSES), 1 - _OTHER_COSINE, np.float32))
 
 
 def _cross_entropy(logits: Tensor, labels: Tensor, smoothing: float = 0) -> Tensor:

@@ -11,8 +11,9 @@ from skelrec.cleaning import Track, clip_of
 from skelrec.gaps import MAX_GAP_S
 from skelrec.model import Model
 from skelrec.prediction import enough_seen
+from skelrec.streaming.cuts import Window
 from skelrec.streaming.events import Event
-from skelrec.streaming.segmenter import Segmenter, Window
+from skelrec.streaming.segmenter import Segmenter
 from skelrec.tracking import Person, Tracker, mean_seen, squared_length
 
 _PARTNER_REACH = 4.0  # in body sizes
@@ -49,7 +50,7 @@ class Room:
             self._present[person].trail.add(joints[frames, places], time_s[frames])
             seen.append(self._present[person])
         self._seen += seen
-        return [question for one in seen for question in self._ask(one, one.windows())]
+        return [question for one in seen for question in self._ask(one, one.cutter.windows())]
 
     def see_off(self, now_s: float) -> list[Question]:
         """End the actions of those who have not been seen lately."""
@@ -60,7 +61,7 @@ class Room:
         ]
         questions = []
         for person in gone:
-            questions += self._ask(self._present[person], self._present[person].windows(final=True))
+            questions += self._ask(self._present[person], self._present[person].cutter.windows(final=True))
         self._gone += map(self._present.pop, gone)
         if now_s == math.inf:  # time may start afresh
             self._tracker = Tracker()
@@ -77,9 +78,8 @@ class Room:
         found = {}
         questions = []
         for one in self._present.values():
-            if under_way := one.under_way():
-                questions += self._ask(one, [under_way[0]])
-                found[one] = under_way[1]
+            window, found[one] = one.under_way()
+            questions += self._ask(one, [window] if window else [])
         least = self.threshold * _PROVISIONAL_SHARE
         for question, label, score, familiarity in _answers(self.model, questions):
             if familiarity >= least and label not in self.model.info.background:

@@ -51,18 +51,22 @@ class Trail:
     """Keeps the last `span_s` of a person."""
 
     def __init__(self, person: PersonId, layout: Layout, span_s: float) -> None:
-        self.person = person
+        self.person, self.span_s = person, span_s
         self.ticks: deque[Tick] = deque(maxlen=round(span_s / TICK_S) + 4)
         self._weights, self._arms = _anatomy(layout)
         self._up = 1.0 if layout.dims == 3 else -1.0
         self._steps: deque[float] = deque(maxlen=_PACE_TICKS)
         self._lifts: deque[float] = deque(maxlen=_LIFT_TICKS)
         self._anchor = np.full((len(layout), layout.dims), np.nan, np.float32)
-        self.size, self._count = 1.0, 0
+        self.size, self._count, self._moved_s = 1.0, 0, -math.inf
 
     @property
     def last_seen_s(self) -> float:
         return float(self.ticks[-1].frame_times[-1])
+
+    @property
+    def rested_s(self) -> float:
+        return self.ticks[-1].time_s - self._moved_s
 
     def raised(self, tick: Tick) -> float:
         """Return, from 0 to 1, how far a hand is above where the hands have lately rested."""
@@ -91,7 +95,7 @@ class Trail:
         pace = step / max(*self._steps, 1e-9)
         # Slow actions count too: what is still is judged against the person's own recent pace.
         moving = step > _SURELY_MOVING or (step > _SURELY_STILL and pace > _STILL_PACE)
-        strides = last.strides
+        strides, self._moved_s = last.strides, time_s if moving else self._moved_s
         if self.distance(pose, self._anchor) > _STRIDE:
             self._anchor, strides = pose, strides + 1
         busy_s = last.busy_s + elapsed_s * moving

@@ -46,7 +46,7 @@ def prepare(
     exclude: PathLike | None = None,
     on_error: OnError = raise_error,
     progress: Progress = silent,
-    processes: int | None = None,
+    processes: int | None = 1,
 ) -> Prepared:
     """Import a data set, clean its clips as `classify` would, and write it to `output`.
 
@@ -55,7 +55,8 @@ def prepare(
         options: for folders of the user's own and pickles. The public sets need none.
         exclude: a text file with the name of a clip to leave out on each line.
         on_error: takes the error of each unreadable clip, so that the others go on.
-        processes: how many read at once; by default one for each core.
+        processes: how many read at once; None is one a core. With more than one, a script
+            needs its `if __name__ == "__main__"` guard.
     """
     sources = [
         Path(path) for path in ([source] if isinstance(source, str | os.PathLike) else source)

@@ -26,7 +26,7 @@ def write_company_model(path):
     graph = helper.make_graph(nodes, "company", ports[:2], ports[2:], [axes])
     encoder = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=10)
     known = Known(np.float32([-1, 0]), np.eye(2), None, np.eye(2))
-    head = Head(np.float32([[0, 0], [0, 10]]), np.float32([5, 0]), known, 2.0)
+    head = Head(np.float32([[0, 0], [0, 10]]), np.float32([5, 0]), known, np.float32([2, 2]))
     write_model(path, encoder, info, head)
     return info
 
