@@ -108,7 +108,9 @@ def five_shot(title: str, files: Files, scratch: Path, classes: Iterable[str] = 
         model = folder.with_suffix(".onnx")
         seconds = run_child([SKELREC, "fit", folder, "-o", model]).seconds
         best, accepted = classified(files.paths[tested], "--model", model)
-        figures.append((100 * np.mean(best == files.classes[tested]), 100 * accepted.mean(), seconds))
+        figures.append(
+            (100 * np.mean(best == files.classes[tested]), 100 * accepted.mean(), seconds)
+        )
     top1, accepted, seconds = np.mean(figures, axis=0)
     each = ", ".join(f"{figure[0]:.1f}" for figure in figures)
     notes = f"draws {each}; {accepted:.0f}% accepted; fit {duration(seconds)}"
@@ -141,7 +143,10 @@ def main() -> None:
                 rows.append(five_shot(f"{name}, {dims}D", files, scratch))
         utd = public_sets.load(data, "UTD-MHAD")
         for title, hide_legs in (("whole body", False), ("legs hidden", True)):
-            files, arms = written(utd, scratch / title, 3, hide_legs), utd.class_names[:UTD_ARM_CLASSES]
+            files, arms = (
+                written(utd, scratch / title, 3, hide_legs),
+                utd.class_names[:UTD_ARM_CLASSES],
+            )
             rows.append(five_shot(f"UTD-MHAD's arm classes, {title}", files, scratch, arms))
         files = written(public_sets.load(data, "FallVision"), scratch / "falls", 2)
         rows += [five_shot("FallVision", files, scratch), *falls(files)]

@@ -46,7 +46,9 @@ def utkinect(data: Path) -> tuple[ClipSet, list[Scene]]:
         scenes[index].actions.append(Action(0, (names[label],), *clips[-1].time_s[[0, -1]]))
     subjects = recordings.subjects[segments[:, 0]]
     numbers = [str(number) for number in range(len(clips))]
-    labelled = ClipSet.from_clips(clips, recordings.layout, numbers, segments[:, 3], names, subjects)
+    labelled = ClipSet.from_clips(
+        clips, recordings.layout, numbers, segments[:, 3], names, subjects
+    )
     return labelled, scenes
 
 
@@ -57,21 +59,30 @@ def joined_utd(clips: ClipSet, seed: int = 0) -> list[Scene]:
     for pair in np.unique(clips.subjects).reshape(-1, 2):
         tracks, actions = [], []
         for person, subject in enumerate(pair):
-            own = {name: list(rng.permutation(np.flatnonzero((clips.subjects == subject) & (classes == name)))) for name in shared}
+            own = {
+                name: list(
+                    rng.permutation(np.flatnonzero((clips.subjects == subject) & (classes == name)))
+                )
+                for name in shared
+            }
             order = []
             for _ in range(min(map(len, own.values()))):
                 turns = [[name] for name in list(shared)[:4]] + [["stand to sit", "sit to stand"]]
                 order += [name for turn in rng.permutation(len(turns)) for name in turns[turn]]
             track, spans = joined([clips.clip(own[name].pop()).joints[:, 0] for name in order], rng)
             tracks.append(track + np.float32([1.6 * person - 0.8, 0, 0]))
-            actions += [Action(person, shared[name], *span) for name, span in zip(order, spans, strict=True)]
+            actions += [
+                Action(person, shared[name], *span) for name, span in zip(order, spans, strict=True)
+            ]
         frames = max(map(len, tracks))
         padded = [np.pad(one, [(0, frames - len(one)), (0, 0), (0, 0)], "edge") for one in tracks]
         scenes.append(Scene(np.stack(padded, 1), np.arange(frames) / FPS, "kinect1", actions))
     return scenes
 
 
-def joined(motions: Sequence[Floats], rng: np.random.Generator) -> tuple[Floats, list[tuple[float, float]]]:
+def joined(
+    motions: Sequence[Floats], rng: np.random.Generator
+) -> tuple[Floats, list[tuple[float, float]]]:
     """Return the motions in a row, easing from each to the next in a pause, and their times."""
     parts, spans, frames = [motions[0][:1]], [], 1
     for motion in motions:
@@ -91,7 +102,9 @@ def idling(pose: Floats, layout: str, seconds: float, seed: int = 0) -> Scene:
     heights = (pose[:, 1:2] - pose[:, 1].min()) / np.ptp(pose[:, 1])
     sway = drift(rng, 1, frames, 3, int(seconds / 1.5))[0, :, None] * (0.03, 0.003, 0.03) * heights
     fidget = drift(rng, 1, frames, pose.size, int(seconds))[0].reshape(frames, *pose.shape) * 0.01
-    noise = rng.normal(0, 0.01, fidget.shape) * np.where(rng.random((frames, len(pose), 1)) < 0.003, 10, 1)
+    noise = rng.normal(0, 0.01, fidget.shape) * np.where(
+        rng.random((frames, len(pose), 1)) < 0.003, 10, 1
+    )
     joints = (pose + sway + fidget + noise).astype(np.float32)
     return Scene(joints[:, None], np.arange(frames) / FPS, layout, [])
 
@@ -104,7 +117,9 @@ def crowd(people: int, seconds: float) -> Scene:
     rng, tracks = np.random.default_rng(0), []
     for person in range(people):
         place = np.float32([2 * (person % 10), 0, 2 * (person // 10)])
-        tracks.append(loop.take(np.arange(frames) + rng.integers(len(loop)), 0, mode="wrap") + place)
+        tracks.append(
+            loop.take(np.arange(frames) + rng.integers(len(loop)), 0, mode="wrap") + place
+        )
     return Scene(np.stack(tracks, 1), np.arange(frames) / FPS, "kinect2", [])
 
 

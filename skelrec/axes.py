@@ -8,7 +8,7 @@ from skelrec.arrays import Floats
 from skelrec.errors import UsageError
 
 # The rotation that brings each up axis home, as the source column and sign of every new axis.
-_TURNS = {
+_TURNS: dict[int, dict[str, tuple[tuple[int, ...], tuple[int, ...]]]] = {
     3: {
         "y": ((0, 1, 2), (1, 1, 1)),
         "-y": ((0, 1, 2), (-1, -1, 1)),

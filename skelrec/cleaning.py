@@ -11,7 +11,7 @@ from skelrec.errors import LayoutError, RecordingError
 from skelrec.gaps import fill_gaps
 from skelrec.layouts import Layout, map_joints
 from skelrec.recording import Recording
-from skelrec.tracking import PersonId, Tracker, body_size, mean_seen, squared_length
+from skelrec.tracking import PersonId, Tracker, are_present, body_size, mean_seen, squared_length
 
 MIN_CONFIDENCE = 0.2
 # An extra track is a ghost if it is brief, a fragment, or stiller than any living person.
@@ -75,7 +75,7 @@ def _sightings(joints: Floats, recording: Recording) -> dict[PersonId, tuple[Int
     """Return each person's frames and places, rejoining an id that returns after an absence."""
     ids = recording.ids
     if joints.shape[1] == 1 and (ids is None or (ids == ids[0]).all()):
-        frames = np.flatnonzero(~np.isnan(joints[:, 0, :, 0]).all(axis=-1))
+        frames = np.flatnonzero(are_present(joints[:, 0]))
         name = 0 if ids is None or ids[0, 0] is None else ids[0, 0]
         return {name: (frames, np.zeros_like(frames))} if len(frames) else {}
     if ids is not None and _ids_are_list_places(joints, ids):

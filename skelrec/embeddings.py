@@ -1,17 +1,19 @@
 """The file that `embed` writes."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
 from skelrec.arrays import Floats
-from skelrec.errors import DataError
-from skelrec.files import PathLike, written_whole
+from skelrec.errors import DataError, UsageError
+from skelrec.files import PathLike, require_suffix, written_whole
 from skelrec.samples import Sample
 
 
 def save_embeddings(embedded: Iterable[tuple[Sample, Floats]], path: PathLike) -> tuple[int, int]:
     """Write what `Recognizer.embed_many` yields as an `.npz` file; return the array's shape."""
+    require_suffix(path, ".npz")
     files, people, vectors = [], [], []
     examples = {}
     for sample, vector in embedded:
@@ -21,6 +23,8 @@ def save_embeddings(embedded: Iterable[tuple[Sample, Floats]], path: PathLike) -
                 f"{examples[2]} is 2D but {examples[3]} is 3D; their embeddings cannot be "
                 "compared, so embed them separately"
             )
+        if Path(sample.file) == Path(path):
+            raise UsageError(f"{path}: is an input too; give the embeddings another name")
         files.append(sample.file)
         people.append(str(sample.person))
         vectors.append(vector)

@@ -6,21 +6,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from skelrec.clipset import ClipSet
-from skelrec.datasets import list_folder, load_clips
 from skelrec.errors import OnError, SkelrecError, raise_error
 from skelrec.files import PathLike
 from skelrec.model import Model
+from skelrec.model_data import load_for_model
 from skelrec.options import ReadKeywords, ReadOptions
 from skelrec.pages.document import page_path
 from skelrec.pages.report import write_report
 from skelrec.parallel import batched
 from skelrec.prediction import Prediction
 from skelrec.progress import Progress, silent
-from skelrec.readers import read
 from skelrec.recognizer import Recognizer
 from skelrec.samples import Sample
 
@@ -205,7 +203,7 @@ def evaluate(
         on_error(error)
 
     options = ReadOptions(**reading)
-    chosen, everything = _load(Path(data), recognizer, options, counted, progress, processes)
+    chosen, everything = load_for_model(data, recognizer, options, counted, progress, processes)
     clips = everything.side(split, "test")
     outcomes = tuple(_outcomes(clips, recognizer, chosen, progress))
     result = Evaluation(
@@ -236,32 +234,6 @@ def match_classes(names: Sequence[str], known: Sequence[str]) -> list[str | None
 
 def _bare(name: str) -> str:
     return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def _load(
-    data: Path,
-    recognizer: Recognizer,
-    options: ReadOptions,
-    on_error: OnError,
-    progress: Progress,
-    processes: int | None,
-) -> tuple[Model, ClipSet]:
-    if not data.is_dir():
-        clips = load_clips(data)
-        model = recognizer.model_for(clips.layout.dims)
-        return model, clips.mapped(model.info.layout, model.info.people)
-    model = recognizer.model_for(_dims_of(data, options))
-    layout, people = model.info.layout, model.info.people
-    return model, load_clips(data, options, layout, people, on_error, progress, processes)
-
-
-def _dims_of(folder: Path, options: ReadOptions) -> int:
-    for entry in list_folder(folder):
-        try:
-            return read(entry.path, options).layout.dims
-        except SkelrecError:
-            continue
-    return 3
 
 
 def _outcomes(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from skelrec.errors import DataError
+from skelrec.errors import DataError, UsageError
 
 PathLike = str | os.PathLike[str]
 
@@ -25,6 +25,12 @@ def written_whole(path: PathLike) -> Iterator[Path]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise DataError(f"{target}: cannot write: {error.strerror}") from error
+
+
+def require_suffix(output: PathLike, *suffixes: str) -> None:
+    """Refuse any other name, which keeps a slip of the hand from overwriting a recording."""
+    if Path(output).suffix.casefold() not in suffixes:
+        raise UsageError(f"{output}: the output's name must end in {suffixes[0]}")
 
 
 def natural_key(name: str) -> list[str | int]:

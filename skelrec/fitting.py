@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from skelrec.arrays import Floats, Mask
 from skelrec.clipset import ClipSet
 from skelrec.errors import DataError, OnError, UsageError, raise_error
-from skelrec.files import PathLike
+from skelrec.files import PathLike, require_suffix
 from skelrec.fit_report import FitReport, class_results, suspects
 from skelrec.folds import assign_folds, duplicate_pairs
 from skelrec.head import cross_validated_head
@@ -53,8 +52,7 @@ def fit(
         background: the classes that a stream must never report, such as "idle".
         on_error: takes each unusable clip's error, so that the others go on.
     """
-    if Path(output).suffix.casefold() != ".onnx":
-        raise UsageError(f"{output}: a model's name must end in .onnx")
+    require_suffix(output, ".onnx")
     recognizer = Recognizer(model, device)
     options = ReadOptions(**reading)
     base, clips = load_for_model(data, recognizer, options, on_error, progress, processes)

@@ -26,12 +26,12 @@ def assign_folds(embeddings: Floats, labels: Ints, people: NDArray[Any] | None =
 
 
 def duplicate_pairs(embeddings: Floats) -> list[tuple[int, int]]:
-    """Return pairs of clips that are the same. Sorted along any line, such clips lie side by side."""
+    """Return pairs of clips that are the same: sorted along any line, they lie side by side."""
     line = np.random.default_rng(0).standard_normal(embeddings.shape[1], np.float32)
     order = np.argsort(embeddings @ line)
     ordered = embeddings[order]
     least = _SAME * np.sqrt(embeddings.var(axis=0).sum())
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     for reach in range(1, _NEIGHBOURS + 1):
         close = np.flatnonzero(np.linalg.norm(ordered[reach:] - ordered[:-reach], axis=1) <= least)
         pairs += zip(order[close].tolist(), order[close + reach].tolist(), strict=True)

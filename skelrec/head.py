@@ -102,14 +102,19 @@ def cross_validated_head(
     whole = _Moments.total(parts)
     (weight, bias), known = linear or _discriminant(whole, clips), _known(whole)
 
-    logits, distances = embeddings[:, 0] @ weight + bias, _own_distances(known, whole.counts, embeddings, labels)
+    logits, distances = (
+        embeddings[:, 0] @ weight + bias,
+        _own_distances(known, whole.counts, embeddings, labels),
+    )
     tested = np.zeros(clips, bool)
     for index, mask in enumerate(masks if len(masks) > 1 else []):
         rest = _Moments.total(parts[:index] + parts[index + 1 :])
         if (chosen := mask & (rest.counts[labels] > 0)).any():
             fold_weight, fold_bias = linear or _discriminant(rest, int((~mask).sum()))
             logits[chosen] = embeddings[chosen, 0] @ fold_weight + fold_bias
-            distances[chosen] = _own_distances(_known(rest), rest.counts, embeddings[chosen], labels[chosen])
+            distances[chosen] = _own_distances(
+                _known(rest), rest.counts, embeddings[chosen], labels[chosen]
+            )
             tested |= chosen
     distances[~tested] *= _UNTESTED_MARGIN
 
@@ -178,12 +183,14 @@ class _Moments(NamedTuple):
 
     @property
     def means(self) -> Floats:
-        return self.sums / np.maximum(self.counts, 1)[:, None]
+        return self.sums / self.counts.clip(min=1)[:, None]
 
     @property
     def covariance(self) -> Floats:
         """Within the classes."""
-        return (self.squares - self.sums.T @ self.means) / self.counts.sum()
+        return np.divide(
+            self.squares - self.sums.T @ self.means, self.counts.sum(), dtype=np.float32
+        )
 
 
 def _discriminant(moments: _Moments, clips: int) -> Linear:

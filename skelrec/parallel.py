@@ -59,7 +59,9 @@ def map_in_processes(
         while pending:
             yield from pending.popleft().result()
     except BrokenExecutor as error:
-        raise SkelrecError("a worker process ended early: was it killed, or out of memory?") from error
+        raise SkelrecError(
+            "a worker process ended early: was it killed, or out of memory?"
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

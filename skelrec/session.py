@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from functools import cache
+from typing import TypeAlias
 
 from skelrec.errors import DeviceError, ModelError, UsageError
 
@@ -17,7 +18,7 @@ DEVICES = ("auto", "cpu", "cuda")
 _CUDA = "CUDAExecutionProvider"
 _FATAL_ONLY = 4
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def open_session(

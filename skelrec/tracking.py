@@ -46,7 +46,7 @@ class Tracker:
         if self._stays_alone(joints, time_s, ids):
             self._people[0].seen.extend(zip(time_s.tolist(), joints[:, 0], strict=True))
             return {self._people[0]: (np.arange(len(joints)), np.zeros(len(joints), np.int64))}
-        present = ~np.isnan(joints[..., 0]).all(axis=-1)
+        present = are_present(joints)
         runs: dict[Person, list[tuple[int, int, int]]] = {}
         for start, end in self._steady_runs(joints, time_s, ids, present):
             places = np.flatnonzero(present[start]).tolist()
@@ -121,6 +121,11 @@ class Tracker:
         return self._people[-1]
 
 
+def are_present(joints: Floats) -> Mask:
+    """Return whether each pose of (..., joints, dims) has any joint."""
+    return np.logical_or.reduce(~np.isnan(joints[..., 0]), axis=-1)
+
+
 def mean_seen(values: Floats) -> Floats:
     """Return the mean over the joints of (..., joints, channels), NaN where none is seen."""
     ones = np.ones(values.shape[-2], np.float32)
@@ -128,7 +133,8 @@ def mean_seen(values: Floats) -> Floats:
     if not lost.any():
         return ones @ values / np.float32(len(ones))
     count = ones @ (~lost).astype(np.float32)
-    return ones @ np.where(lost, np.float32(0), values) / np.where(count, count, np.nan)
+    count[count == 0] = np.nan
+    return ones @ np.where(lost, np.float32(0), values) / count
 
 
 def squared_length(vectors: Floats) -> Floats:

@@ -42,7 +42,8 @@ class Activity:
         They stop short of equal ranges, to leave room for what the clips did not show.
         """
         reach = np.maximum(self.high, -self.low)
-        gains = np.maximum(reach / (reach.max() or 1), _QUIETEST) ** -_EVENNESS
+        shares = np.maximum(reach / (reach.max() or 1), _QUIETEST)
+        gains = (shares**-_EVENNESS).astype(np.float32)
         moments = self.moments * np.outer(gains, gains)
         return gains, Activity(self.low * gains, self.high * gains, moments)
 

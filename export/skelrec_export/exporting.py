@@ -9,7 +9,7 @@ import onnx
 
 from skelrec.clipset import ClipSet
 from skelrec.errors import DataError, OnError, UsageError, raise_error
-from skelrec.files import PathLike
+from skelrec.files import PathLike, require_suffix
 from skelrec.head import Head, fit_head, solve_linear
 from skelrec.model import Model
 from skelrec.model_info import ModelInfo
@@ -69,8 +69,7 @@ def export(
         device: where the training clips are embedded.
     """
     path = Path(output)
-    if path.suffix.casefold() != ".onnx":
-        raise UsageError(f"{output}: a model's name must end in .onnx")
+    require_suffix(output, ".onnx")
     frozen = load_frozen(run, _only_probe(run) if probe is None else probe)
     training, test = _sides(frozen, data, on_error, progress)
     info = _described(frozen, training)

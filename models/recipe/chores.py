@@ -6,7 +6,7 @@ from typing import NamedTuple
 from recipe.classes import OTHER, UNLABELLED
 from skelrec.arrays import Times
 from skelrec.synthetic import Script, gestures, movements
-from skelrec.synthetic.movements import both_arms
+from skelrec.synthetic.movements import Pose, both_arms
 from skelrec.synthetic.puppet import Puppet
 
 
@@ -57,15 +57,17 @@ def dress(p: Puppet, off: bool) -> None:
         return p.point((-0.25, 0.05), (-0.15, 0.2), (0.08, 0.25))
 
     front = p.point((-0.14, -0.05), (-0.4, -0.1), (0.12, 0.25))
-    poses = [
+    poses: list[Pose] = [
         both_arms(_held(p)),
         {"right": sleeve(), "left": collar()},
         {"right": collar(), "left": p.point((0, 0.2), (-0.45, -0.1), (-0.3, 0))},
         {"right": collar() if p.chance(0.5) else sleeve(), "left": sleeve()},
         both_arms(collar(), (1, -0.5, 0)),
         both_arms(front),
-    ][:: -1 if off else 1]
-    if not off:
+    ]
+    if off:
+        poses.reverse()
+    else:
         p.rest(**poses[0])
     for pose in poses:
         p.move(p.between(0.4, 1.4), twist=p.between(-0.5, 0.5), tilt=p.between(-0.12, 0.12), **pose)

@@ -150,7 +150,8 @@ _EVENTS = (
     ),
     (
         "jump",
-        "^(forward |high |2 foot |2 |long )?jump(forward|ing heights| distances)?$|hop forward|up and down, hop",
+        "^(forward |high |2 foot |2 |long )?jump(forward|ing heights| distances)?$"
+        "|hop forward|up and down, hop",
         _around(_head, 0.2, 0.4, 1.2),
     ),
     (

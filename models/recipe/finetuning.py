@@ -15,7 +15,7 @@ from recipe.corpus import NO_LABEL, Corpus
 from recipe.editing import LAYOUT, SHOULDERS, heading, middle, mirrored
 from skelrec.arrays import Floats, Ints
 from skelrec.head import Head, Known, calibrated
-from skelrec.variety import rotations
+from skelrec.variety import normal, rotations
 from skelrec_pretrain.embedder import Embedder
 from skelrec_pretrain.encoders.tcn import TemporalConvNet, pooled
 
@@ -55,7 +55,7 @@ class Takes:
         )
         bearings = sensors.draw_bearings(len(twice), rng)
         if self.dims == 2:  # pictures from far apart have too little in common
-            bearings = np.tile(bearings[: len(chosen)], 2) + rng.normal(0, 0.3, len(twice))
+            bearings = np.tile(bearings[: len(chosen)], 2) + normal(rng, 0.3, len(twice))
         seen = sensors.sensed(joints, bearings, _NEEDS_LEGS[labels], self.dims, rng)
         return seen, duration_s, labels, self.corpus.chores[twice], _own_view(joints[:, 2::4, 0])
 
@@ -123,7 +123,12 @@ class FineTuning(nn.Module):
         # The exported embedding is centred on its mean, which gives `fit` a place to look from.
         mean = embeddings.mean(axis=0)
         known_classes = Known(-mean, projection, None, centres)
-        return mean, Head(weight, mean @ weight, known_classes, np.full(len(CLASSES), 1 - _OTHER_COSINE, np.float32))
+        return mean, Head(
+            weight,
+            mean @ weight,
+            known_classes,
+            np.full(len(CLASSES), 1 - _OTHER_COSINE, np.float32),
+        )
 
 
 def _cross_entropy(logits: Tensor, labels: Tensor, smoothing: float = 0) -> Tensor:

@@ -113,7 +113,7 @@ def export_model(
     with torch.no_grad():
         embeddings = embedder(torch.from_numpy(joints), torch.from_numpy(duration_s)).numpy()
     mean, head = objective.head(embeddings, labels)
-    embedder.hidden = _Centring(mean)
+    embedder.hidden = torch.nn.Sequential(_Centring(mean))
     graph = encoder_graph(embedder)
     check_parity(graph, embedder, joints[:32], duration_s[:32])
     info = ModelInfo(

@@ -122,8 +122,8 @@ def _with_losses(joints: Floats, needs_legs: Mask, rng: Generator) -> Floats:
     crop = np.where(needs_legs, 1, rng.random(clips))
     for pair, chance in ((ANKLES, 0.17), (KNEES, 0.13), (HIPS, 0.05)):
         lost[..., pair] |= (crop < chance)[:, None, None, None]
-    patchy = rng.random(clips) < 0.2
-    spells = variety.drift(rng, int(patchy.sum()), frames, len(LAYOUT), 4) > 1.25
+    patchy = np.flatnonzero(rng.random(clips) < 0.2)
+    spells = variety.drift(rng, len(patchy), frames, len(LAYOUT), 4) > 1.25
     lost[patchy] |= spells[:, :, None]
     joints[lost] = np.nan
     return joints

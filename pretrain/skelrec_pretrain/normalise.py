@@ -35,13 +35,13 @@ class PerFrame(nn.Module):
 
     def forward(self, joints: Tensor) -> Tensor:
         x, seen = _in_metres(joints)
-        x = x - self.centre(x, seen)
+        x = (x - self.centre(x, seen)) * seen
         if x.shape[-1] == 3:
             line = self.shoulders(x, seen)
             cos, sin = _unit(line[..., ::2], axis=0).unbind(-1)
             across, up, deep = x.unbind(-1)
             x = torch.stack([cos * across + sin * deep, up, cos * deep - sin * across], dim=-1)
-        return x * seen
+        return x
 
 
 class Upright(nn.Module):
@@ -58,7 +58,7 @@ class Upright(nn.Module):
 
     def forward(self, joints: Tensor) -> Tensor:
         x, seen = _in_metres(joints)
-        x = x - self.spine(x[:, :, :1], seen[:, :, :1])
+        x = (x - self.spine(x[:, :, :1], seen[:, :, :1])) * seen
         if x.shape[-1] == 3:
             first = x[:, :1, :1], seen[:, :1, :1]
             up = _unit(self.spine(*first) - self.pelvis(*first), axis=1)
@@ -66,7 +66,7 @@ class Upright(nn.Module):
             across = _unit(line - (line * up).sum(-1, keepdim=True) * up, axis=0)
             rotation = torch.cat([across, torch.linalg.cross(up, across), up], dim=3)[:, 0, 0]
             x = (x.flatten(1, 3) @ rotation.transpose(1, 2)).reshape_as(x)
-        return x * seen
+        return x
 
 
 class Landmark(nn.Module):
@@ -78,14 +78,13 @@ class Landmark(nn.Module):
         super().__init__()
         names = layout.joint_names
         group = next((group for group in groups if set(group) <= set(names)), ())
-        weights = torch.tensor([[float(name in group)] for name in names])
+        weights = torch.tensor([[float(name in group) for name in names]])
         self.register_buffer("weights", weights, persistent=False)
 
     def forward(self, x: Tensor, seen: Tensor) -> Tensor:
-        """(..., joints, dims) and (..., joints, 1) to (..., 1, dims)."""
-        weights = seen * self.weights
-        found = weights.sum(-2, keepdim=True) > 0
-        return _joint_mean(x, torch.where(found, weights, seen))
+        """Map (..., joints, dims), zero where it is not `seen`, to (..., 1, dims)."""
+        count = self.weights @ seen
+        return torch.where(count > 0, self.weights @ x / count.clamp(min=1), _centre(x, seen))
 
 
 class ShoulderLine(nn.Module):
@@ -96,33 +95,33 @@ class ShoulderLine(nn.Module):
     def __init__(self, layout: Layout) -> None:
         super().__init__()
         signs = dict(zip(_SHOULDERS, (-1.0, 1.0), strict=True))
-        column = torch.tensor([[signs.get(name, 0.0)] for name in layout.joint_names])
-        self.register_buffer("signs", column, persistent=False)
+        row = torch.tensor([[signs.get(name, 0.0) for name in layout.joint_names]])
+        self.register_buffer("signs", row, persistent=False)
 
     def forward(self, x: Tensor, seen: Tensor) -> Tensor:
-        both = (seen * self.signs.abs()).sum(-2, keepdim=True) > 1.5
-        return (x * self.signs).sum(-2, keepdim=True) * both.to(x.dtype)
+        return (self.signs @ x) * (self.signs.abs() @ seen - 1).relu()
 
 
 def _in_metres(joints: Tensor) -> tuple[Tensor, Tensor]:
-    """Return the clips with zeros for NaN, and a (..., joints, 1) mask of what was seen.
+    """Return the clips with zeros for NaN, and a mask of the same shape of what was seen.
 
     The papers never rescale a body, so 3D clips change only by a power of ten: metres stay as
     they are and millimetres become metres. Pixels have no such unit and get a standard size.
     """
-    missing = joints[..., :1].isnan()
+    missing = joints.isnan()
     seen = (~missing).to(joints.dtype)
     x = joints.masked_fill(missing, 0.0)
-    squares = ((x - _joint_mean(x, seen)) * seen).square().sum((1, 2, 3, 4), keepdim=True)
-    radius = (squares / seen.sum((1, 2, 3, 4), keepdim=True).clamp(min=1)).sqrt()
+    squares = ((x - _centre(x, seen)) * seen).square().sum((1, 2, 3, 4), keepdim=True)
+    radius = (squares * x.shape[-1] / seen.sum((1, 2, 3, 4), keepdim=True).clamp(min=1)).sqrt()
     scale = _BODY_RADIUS_M / radius.clamp(min=_TINY)
     if joints.shape[-1] == 3:
         scale = ((scale.log() / math.log(10)).round() * math.log(10)).exp()
     return x * scale, seen
 
 
-def _joint_mean(x: Tensor, weights: Tensor) -> Tensor:
-    return (x * weights).sum(-2, keepdim=True) / weights.sum(-2, keepdim=True).clamp(min=1)
+def _centre(x: Tensor, seen: Tensor) -> Tensor:
+    ones = x.new_ones(1, x.shape[-2])  # onnxruntime multiplies several times faster than it sums
+    return ones @ x / (ones @ seen).clamp(min=1)
 
 
 def _unit(vectors: Tensor, axis: int) -> Tensor:

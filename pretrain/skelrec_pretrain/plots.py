@@ -93,7 +93,8 @@ def tsne_map(embedder: Embedder, clips: ClipSet) -> Figure:
     present = np.unique(labels)
     dots = [
         axes.scatter(
-            *points[labels == label].T,
+            points[labels == label, 0],
+            points[labels == label, 1],
             s=14,
             color=colormaps["tab10"](label % 10),
             marker=_MARKERS[label // 10 % len(_MARKERS)],
@@ -122,7 +123,7 @@ def augmentation_sheet(embedder: Embedder, clips: ClipSet, index: int) -> Figure
     parts = part_matrix(layout)
     rows = {
         "original": x,
-        **{name: augment(x) for name, augment in pipelines.by_name(config).items()},
+        **{str(name): augment(x) for name, augment in pipelines.by_name(config).items()},
         "crop and resize": temporal.crop_resize(x, lengths, recipe.frames, recipe.crop_share, 1),
         "joint jitter": spatial.jitter_joints(x),
         "mixed": mix(x, parts).clips,

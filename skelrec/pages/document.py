@@ -7,16 +7,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from skelrec.errors import UsageError
-from skelrec.files import PathLike, written_whole
+from skelrec.files import PathLike, require_suffix, written_whole
 
 _SHARED_SCRIPTS = ("dom", "motion", "stage", "player")
 
 
 def page_path(path: PathLike) -> Path:
-    """Return the path, unless it is no HTML file's: a slip must not overwrite a recording."""
-    if Path(path).suffix.casefold() not in (".html", ".htm"):
-        raise UsageError(f"{path}: a page's name must end in .html")
+    require_suffix(path, ".html", ".htm")
     return Path(path)
 
 

@@ -11,6 +11,7 @@ from skelrec.arrays import Floats, Ints, Mask, Times
 from skelrec.clips import Clip
 from skelrec.layouts import Layout, sources_of
 from skelrec.layouts.anatomy import TORSO, split_side
+from skelrec.tracking import are_present
 
 _MISSING, _STEPS = -32768, 32767
 _STRAY_SHARE = 0.001  # of the joints may lie outside the picture, so that a glitch cannot shrink it
@@ -61,7 +62,7 @@ def motion_of(
         people: (frames, places), whose each pose is, or -1. By default a place is a person.
         doubtful: (frames, places, joints), the joints to draw faintly.
     """
-    present = ~np.isnan(joints[..., 0]).all(axis=-1)
+    present = are_present(joints)
     stride = max(1, math.ceil(present.sum() * joints.shape[2] / most_points))
     # Starting at a frame with somebody in it leaves at least one pose.
     kept = np.arange(present.any(axis=1).argmax() % stride, len(joints), stride)

@@ -59,9 +59,11 @@ class Room:
             for person, one in self._present.items()
             if now_s - one.trail.last_seen_s >= MAX_GAP_S
         ]
-        questions = []
+        questions: list[Question] = []
         for person in gone:
-            questions += self._ask(self._present[person], self._present[person].cutter.windows(final=True))
+            questions += self._ask(
+                self._present[person], self._present[person].cutter.windows(final=True)
+            )
         self._gone += map(self._present.pop, gone)
         if now_s == math.inf:  # time may start afresh
             self._tracker = Tracker()
@@ -76,7 +78,7 @@ class Room:
     def current(self) -> list[Event]:
         """Return what each person seems to be doing. It changes none of the events to come."""
         found = {}
-        questions = []
+        questions: list[Question] = []
         for one in self._present.values():
             window, found[one] = one.under_way()
             questions += self._ask(one, [window] if window else [])

@@ -82,9 +82,11 @@ class Segmenter:
             elif earlier:
                 events.append(earlier.event)
             self._unfinished = reading
-        if self._unfinished and (final or not self._may_go_on(self._unfinished)):
-            events.append(self._unfinished.event)
-            self._unfinished = None
+        if self._unfinished:
+            self._unfinished, may_go_on = self._followed(self._unfinished)
+            if final or not may_go_on:
+                events.append(self._unfinished.event)
+                self._unfinished = None
         return events
 
     def under_way(self) -> tuple[Window | None, Event | None]:
@@ -126,22 +128,28 @@ class Segmenter:
         back = self.trail.distance(start.tick.pose, now.pose) < _SAME_POSE
         return back and rested_s >= _WAIT_BACK_S
 
-    def _may_go_on(self, earlier: _Reading) -> bool:
-        lately_s = self.trail.ticks[-1].time_s - CUT_EVERY_S - TICK_S
-        return any(
-            (one.gain > 0 or one.event.end_s > lately_s) and self._continues(earlier, one)
-            for one in self._readings
-        )
+    def _followed(self, earlier: _Reading) -> tuple[_Reading, bool]:
+        """Return a ripe reading, lengthened by weaker ones, and whether its action may go on."""
+        now, start = self.trail.ticks[-1], earlier.window.start.tick
+        still_up = self.trail.raised(now) > max(0.5, self.trail.raised(start))
+        lately_s = now.time_s - (_WAIT_RAISED_S if still_up else CUT_EVERY_S + TICK_S)
+        may_go_on = still_up and earlier.event.end_s > lately_s
+        for one in self._readings:
+            if self._continues(earlier, one):
+                earlier = earlier._replace(event=_joined(earlier, one).event)
+                may_go_on |= one.gain > 0 or one.event.end_s > lately_s
+        return earlier, may_go_on
 
     def _continues(self, earlier: _Reading, later: _Reading) -> bool:
-        first, second = earlier.event, later.event
-        if first.label != second.label or not -_OVERLAP_S <= second.start_s - first.end_s <= _GAP_S:
+        first, second, cut = earlier.event, later.event, earlier.window.end
+        adjoins = cut.tick.time_s - _OVERLAP_S <= second.start_s <= first.end_s + _GAP_S
+        if first.label != second.label or not adjoins:
             return False
-        doubt = min(earlier.window.end.doubt, later.window.start.doubt)
+        doubt = min(cut.doubt, later.window.start.doubt)
         return doubt > _UNFINISHED_DOUBT or first.label in self._info.held
 
 
 def _joined(earlier: _Reading, later: _Reading) -> _Reading:
     score = max(earlier.event.score, later.event.score)
-    event = replace(earlier.event, score=score, end_s=later.event.end_s)
+    event = replace(earlier.event, score=score, end_s=max(earlier.event.end_s, later.event.end_s))
     return _Reading(Window(earlier.window.start, later.window.end), event, earlier.gain)

@@ -14,10 +14,11 @@ from skelrec.layouts import Layout
 from skelrec.tracking import PersonId, body_size, mean_seen
 
 TICK_S = 0.2
-_SIZE_EVERY, _PACE_TICKS, _LIFT_TICKS = 10, 10, 40
+_PAUSE_S = 0.7
+_SIZE_EVERY, _PACE_TICKS, _LIFT_TICKS = 10, 10, 80
 # In body sizes, of which one is about a trunk's length.
 _SURELY_STILL, _SURELY_MOVING, _STILL_PACE = 0.05, 0.14, 0.25
-_STRIDE = 0.3
+_STRIDE, _STRIDE_TO_AND_FRO = 0.3, 0.8
 _HANGING, _RAISED_FROM, _RAISED_RANGE = -1.2, 0.45, 0.6
 _LEG_WEIGHT = 0.6  # sensors see the legs worst
 
@@ -32,7 +33,7 @@ class Tick:
         pace: that step as a share of the largest one lately.
         lift: how far the higher wrist is above its shoulder.
         busy_s: how long the person has moved for, in all.
-        strides: how often they have left a pose for a plainly different one, in all.
+        strides: how often they have reached a plainly different pose, or kept moving about one.
     """
 
     joints: Floats
@@ -57,7 +58,8 @@ class Trail:
         self._up = 1.0 if layout.dims == 3 else -1.0
         self._steps: deque[float] = deque(maxlen=_PACE_TICKS)
         self._lifts: deque[float] = deque(maxlen=_LIFT_TICKS)
-        self._anchor = np.full((len(layout), layout.dims), np.nan, np.float32)
+        self._anchor: Floats = np.full((len(layout), layout.dims), np.nan, np.float32)
+        self._path = 0.0  # since the last stride or rest
         self.size, self._count, self._moved_s = 1.0, 0, -math.inf
 
     @property
@@ -96,8 +98,9 @@ class Trail:
         # Slow actions count too: what is still is judged against the person's own recent pace.
         moving = step > _SURELY_MOVING or (step > _SURELY_STILL and pace > _STILL_PACE)
         strides, self._moved_s = last.strides, time_s if moving else self._moved_s
-        if self.distance(pose, self._anchor) > _STRIDE:
-            self._anchor, strides = pose, strides + 1
+        self._path = self._path + step * moving if time_s - self._moved_s < _PAUSE_S else 0.0
+        if self._path > _STRIDE_TO_AND_FRO or self.distance(pose, self._anchor) > _STRIDE:
+            self._anchor, self._path, strides = pose, 0.0, strides + 1
         busy_s = last.busy_s + elapsed_s * moving
         self.ticks.append(
             Tick(joints, frame_times, time_s, pose, lift, step, pace, moving, busy_s, strides)

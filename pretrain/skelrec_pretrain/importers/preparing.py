@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 from skelrec.clipset import ClipSet
 from skelrec.datasets import load_clips
-from skelrec.errors import DataError, OnError, SkelrecError, UsageError, raise_error
-from skelrec.files import PathLike
+from skelrec.errors import DataError, OnError, SkelrecError, raise_error
+from skelrec.files import PathLike, require_suffix
 from skelrec.options import ReadOptions
 from skelrec.progress import Progress, silent
 from skelrec.readers.text import open_text
@@ -61,8 +61,7 @@ def prepare(
     sources = [
         Path(path) for path in ([source] if isinstance(source, str | os.PathLike) else source)
     ]
-    if Path(output).suffix.casefold() != ".npz":
-        raise UsageError(f"{output}: a prepared set's name must end in .npz")
+    require_suffix(output, ".npz")
     for path in sources:
         if not path.exists():
             raise DataError(f"{path}: No such file or directory")
