@@ -23,12 +23,11 @@ import numpy as np
 import public_sets
 from skelrec.clipset import ClipSet
 from skelrec.layouts import LAYOUTS
-from timing import duration, hardware, print_table, run_child
+from timing import SKELREC, duration, hardware, print_table, run_child
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 import writers
 
-SKELREC = Path(sys.executable).with_name("skelrec")
 SHOTS, DRAWS, UTD_ARM_CLASSES = 5, 3, 21
 Row = tuple[str, str]
 

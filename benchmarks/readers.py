@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from research_reader import research_reader
 from skelrec.arrays import Floats
 from skelrec.readers import read
 from skelrec.synthetic import synthetic_motion
@@ -35,19 +36,6 @@ def two_people(frames: int) -> Floats:
     people = [synthetic_motion("wave"), synthetic_motion("squat") + np.float32([1.5, 0, 0])]
     looped = [np.resize(np.concatenate([one, one[::-1]]), (frames, 25, 3)) for one in people]
     return np.stack(looped, axis=1)
-
-
-def research_reader(path: Path) -> Floats:
-    """Read as ST-GCN's and CrosSCLR's converters do: every field of every line through `float`."""
-    with path.open() as file:
-        joints = np.zeros((int(file.readline()), 2, 25, 3), np.float32)
-        for frame in joints:
-            for body in range(int(file.readline())):
-                [float(field) for field in file.readline().split()]
-                lines = range(int(file.readline()))
-                rows = [[float(field) for field in file.readline().split()] for _ in lines]
-                frame[body] = [row[:3] for row in rows]
-    return joints
 
 
 def peak_mb(job: Callable[[], object]) -> float:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
+SKELREC = Path(sys.executable).with_name("skelrec")
 _LIBRARIES = ("numpy", "onnxruntime", "onnxruntime-gpu", "torch")
 # A child's peak starts at its parent's size, so a bare interpreter launches the command.
 _LAUNCHER = """

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib import import_module
+from threading import Thread
 from typing import Unpack
 
 import numpy as np
@@ -53,6 +55,8 @@ def fit(
         on_error: takes each unusable clip's error, so that the others go on.
     """
     require_suffix(output, ".onnx")
+    # onnx takes a second to import and only writing needs it, so it loads beside the work.
+    Thread(target=import_module, args=("skelrec.model_writer",)).start()
     recognizer = Recognizer(model, device)
     options = ReadOptions(**reading)
     base, clips = load_for_model(data, recognizer, options, on_error, progress, processes)
@@ -81,7 +85,6 @@ def fit(
         training={"fitted_clips": len(clips), "base": dict(base.info.training)},
         trained_on=tuple(clips.fingerprints()),
     )
-    # onnx takes longer to import than all the rest, and only writing needs it.
     import onnx
 
     from skelrec.model_writer import write_model

@@ -39,7 +39,7 @@ class Model:
         if any(shapes.get(name) != shape for name, shape in expected.items()):
             raise ModelError(f"{source}: damaged: its graph does not fit its metadata")
         on_cpu = max(1, _BATCH_POINTS // (info.frames * info.people * len(info.layout)))
-        self._batch = 1 if info.runs_singly else on_cpu if self.device == "cpu" else _CUDA_BATCH
+        self._batch = on_cpu if self.device == "cpu" else _CUDA_BATCH
 
     @classmethod
     def load(cls, path: PathLike, device: str = "auto", threads: int | None = None) -> "Model":

@@ -25,7 +25,6 @@ class ModelInfo:
         duration_range_s: the shortest and longest clips learned.
         class_durations_s: the same for each class, if its clips had a length of their own.
         held: the classes that are a pose held still, which a stream must not skip.
-        runs_singly: a clip's result would depend on its batch, so clips run one by one.
         training: how it was made, in plain JSON values.
         trained_on: the fingerprints of the labelled clips that it learned from.
     """
@@ -39,7 +38,6 @@ class ModelInfo:
     duration_range_s: tuple[float, float] = (0.5, 15.0)
     class_durations_s: tuple[tuple[float, float], ...] = ()
     held: tuple[str, ...] = ()
-    runs_singly: bool = False
     training: Mapping[str, Any] = field(default_factory=dict)
     trained_on: tuple[str, ...] = field(default=(), repr=False)
 
@@ -69,7 +67,6 @@ class ModelInfo:
                     (float(low), float(high)) for low, high in values["class_durations_s"]
                 ),
                 held=tuple(values["held"]),
-                runs_singly=bool(values["runs_singly"]),
                 training=dict(values["training"]),
                 trained_on=tuple(values["trained_on"]),
             )

@@ -35,8 +35,10 @@ def test_the_application_answers_and_refuses(run_example, tmp_path):
     assert array == "array: squat"
 
 
-def test_own_classes_are_learned_and_scored(run_example, tmp_path):
-    scored, new = run_example("own_classes.py", tmp_path)
+def test_own_classes_are_learned_and_scored(run_example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_example("make_clips.py", "clips")
+    scored, new = run_example("own_classes.py", "clips")
     assert scored.startswith("top-1 100% on 15 other clips")
     assert new == "a new clip: hello"
     assert (tmp_path / "report.html").is_file()

@@ -16,9 +16,8 @@ Protocol = Literal["linear", "knn", "finetune"]
 
 SMALL_SET_CLIPS = 10_000  # below this many training clips the default preset is `small`
 
-# A small set gives about a thousand steps: too few for a slow key network or harsh augmentations.
+# A small set gives a few thousand steps: too few for a slow key network or harsh augmentations.
 _SMALL: dict[str, Any] = {
-    "epochs": 40,
     "batch_size": 32,
     "optimiser": "adamw",
     "learning_rate": 0.008,
@@ -44,6 +43,7 @@ PRETRAINING: dict[tuple[Method, Preset], Config] = {
     ("topomask", "paper"): TopomaskConfig(),
     ("asymmetric", "small"): AsymmetricConfig(
         **_SMALL,
+        epochs=40,
         width=64,
         stgcn_widths=(16, 32),
         stgcn_kernel=5,
@@ -55,6 +55,7 @@ PRETRAINING: dict[tuple[Method, Preset], Config] = {
     ),
     ("topomask", "small"): TopomaskConfig(
         **_SMALL,
+        epochs=100,
         source_frames=32,
         width=256,
         gru_layers=1,
