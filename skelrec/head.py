@@ -14,7 +14,7 @@ Linear = tuple[Floats, Floats]
 
 SHARPNESS = 6.0
 NEAREST = 1e-6  # closer than this is rounding
-_MOST_RIDGE = 2.0  # times the mean variance within a class
+_MOST_RIDGE = 1.0  # times the mean variance within a class
 _DAMPED_DIRECTIONS = 48
 _LIMIT_QUANTILE = 0.9
 _PLAIN_MARGIN = 0.15  # for the variety that clips without altered versions do not show

@@ -23,6 +23,7 @@ _NEEDS_LEGS = np.array([*(kind.needs_legs for kind in CLASSES.values()), False])
 _POINT_SIZE = 64
 _SCALE = 14.0  # from a cosine to a logit
 _OTHER_COSINE = 0.5  # "none of them" competes as a class that is always this near
+_KNOWN_COSINE = 0.45  # real sensors put a clip further from its class than drawn ones do
 _TEMPERATURE = 0.15
 _HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # then twice as fast
 
@@ -78,7 +79,8 @@ class FineTuning(nn.Module):
 
     def __init__(self, embedder: Embedder) -> None:
         super().__init__()
-        self.embedder, size = embedder, embedder.embedding_size
+        # No task reads the early peaks, which come last: left free, they keep more detail.
+        self.embedder, size = embedder, embedder.embedding_size - embedder.config.width
         self.to_point = nn.Linear(size, _POINT_SIZE, bias=False)
         self.centres = nn.Parameter(torch.randn(len(CLASSES), _POINT_SIZE) * 0.3)
         self.to_chore = nn.Linear(size, len(CHORES))
@@ -93,7 +95,7 @@ class FineTuning(nn.Module):
         return {name: term.float() for name, term in terms.items()}
 
     def _losses(self, early: Tensor, late: Tensor, batch: Batch) -> dict[str, Tensor]:
-        embeddings = pooled(early, late)
+        embeddings = pooled(early, late)[:, : self.to_point.in_features]
         thinned = functional.dropout(embeddings, 0.1)
         cosines = (
             functional.normalize(self.to_point(thinned)) @ functional.normalize(self.centres).T
@@ -115,7 +117,7 @@ class FineTuning(nn.Module):
     @torch.no_grad()
     def head(self, embeddings: Floats, labels: Ints) -> tuple[Floats, Head]:
         """Return the mean embedding and the head, from clips that training did not see."""
-        projection = self.to_point.weight.T.numpy().copy()
+        projection = functional.pad(self.to_point.weight, (0, self.embedder.config.width)).T.numpy()
         centres = functional.normalize(self.centres).numpy()
         known = (labels != NO_LABEL) & (labels < len(CLASSES))
         weight = projection @ centres.T
@@ -127,7 +129,7 @@ class FineTuning(nn.Module):
             weight,
             mean @ weight,
             known_classes,
-            np.full(len(CLASSES), 1 - _OTHER_COSINE, np.float32),
+            np.full(len(CLASSES), 1 - _KNOWN_COSINE, np.float32),
         )
 
 

@@ -9,7 +9,7 @@ SHORTEST_S, LONGEST_S = 0.35, 16.0
 CUT_EVERY_S = 0.75
 _STARTS = 4  # the windows scored at a cut
 _START_AGE_COST = 0.2  # in doubt a second
-_RAISED_DOUBT = 0.6
+_RAISED_DOUBT = 0.75
 _MOST_DOUBT = 1.6  # of a window's two cuts together
 _LONG_REST_S, _LONG_RAISED_REST_S = 1.5, 6.0  # no action spans more
 

@@ -15,14 +15,14 @@ from skelrec.streaming.trail import TICK_S, Trail
 from skelrec.tracking import PersonId
 
 _LEAST_QUALITY, _REMOTENESS_COST = 0.42, 0.5
-_DOUBT_COST, _EVENT_COST = 0.5, 0.08  # in seconds of motion explained
+_DOUBT_COST, _EVENT_COST = 0.5, 0.12  # in seconds of motion explained
 _SHORTER, _LONGER = 0.6, 1.6  # than the clips of its class, an action may be
 # How long to wait for a better reading of an action: at rest in the pose that it began in, at rest
 # in another, on the move, and with a hand still up.
-_WAIT_BACK_S, _WAIT_REST_S, _WAIT_MOVING_S, _WAIT_RAISED_S = 0.35, 0.55, 1.15, 3.0
+_WAIT_BACK_S, _WAIT_REST_S, _WAIT_MOVING_S, _WAIT_RAISED_S = 0.35, 0.55, 0.75, 3.0
 _SAME_POSE = 0.6  # body sizes
 # Two readings are one action if the cuts between them are doubtful, and this near each other.
-_UNFINISHED_DOUBT, _OVERLAP_S, _GAP_S = 0.25, 0.5, 1.0
+_UNFINISHED_DOUBT, _OVERLAP_S, _GAP_S = 0.1, 0.5, 1.0
 
 
 class _Reading(NamedTuple):

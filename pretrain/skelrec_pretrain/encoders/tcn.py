@@ -107,7 +107,7 @@ class TemporalConvNet(nn.Module):
     def __init__(self, layout: Layout, people: int, width: int) -> None:
         super().__init__()
         self.width = width
-        self.embedding_size = (2 * len(_TIME_WEIGHTS) + 1) * width
+        self.embedding_size = (2 * len(_TIME_WEIGHTS) + 2) * width
         self.features = PoseFeatures(layout, people)
         self.stem = nn.Linear(2 * self.features.size, width)
         self.pace = nn.Parameter(torch.zeros(width))
@@ -134,8 +134,8 @@ class TemporalConvNet(nn.Module):
 
 
 def pooled(early: Tensor, late: Tensor) -> Tensor:
-    """Return (N, embedding_size): both stages with their coarse order in time, and peaks."""
-    return torch.cat([_over_time(early), _over_time(late), late.amax(1)], 1)
+    """Return (N, embedding_size): both stages with their coarse order in time, and their peaks."""
+    return torch.cat([_over_time(early), _over_time(late), late.amax(1), early.amax(1)], 1)
 
 
 def _pairs(x: Tensor) -> Tensor:
