@@ -79,7 +79,8 @@ def zero_shot(name: str, dims: int, files: Files) -> list[Row]:
         return f"{100 * figure(files.training | True):.1f} ({100 * figure(~files.training):.1f})"
 
     def top1(side: np.ndarray) -> float:
-        return np.mean([right[side & (files.classes == one)].mean() for one in shared])
+        present = set(shared) & set(files.classes[side])
+        return np.mean([right[side & (files.classes == one)].mean() for one in present])
 
     mistakes = Counter(zip(files.classes[known & ~right], best[known & ~right], strict=True))
     worst = ", ".join(f"{true} as {said} {n}" for (true, said), n in mistakes.most_common(3))

@@ -32,7 +32,7 @@ class Int8Cost:
 
     Attributes:
         held_out: the clips are a test side; if not, the model learned from them.
-        embedding_error: the mean distance between the two embeddings, as a share of their length.
+        embedding_error: how far INT8 moves an embedding, as a share of its distance from the mean.
         changed: how many clips have another best class; None without classes.
     """
 
@@ -68,7 +68,9 @@ def measure_int8(
         changed = int((best[0] != best[1]).sum())
     times = _ms_per_clip((exact, small), *clips.select([0]).resampled(frames))
     float32, int8 = map(Figures, top1, (len(exact), len(small)), times)
-    error = float(relative_errors(embeddings[1], embeddings[0]).mean())
+    # What all clips share tells none apart, and would hide the error of a barely trained encoder.
+    centred = embeddings - embeddings[0].mean(axis=0) * (len(clips) > 1)
+    error = float(relative_errors(centred[1], centred[0]).mean())
     return Int8Cost(float32, int8, len(clips), held_out, error, changed)
 
 

@@ -23,7 +23,8 @@ _NEEDS_LEGS = np.array([*(kind.needs_legs for kind in CLASSES.values()), False])
 _POINT_SIZE = 64
 _SCALE = 14.0  # from a cosine to a logit
 _OTHER_COSINE = 0.5  # "none of them" competes as a class that is always this near
-_KNOWN_COSINE = 0.45  # real sensors put a clip further from its class than drawn ones do
+# By dims. In 3D, real sensors put a clip further from its class than drawn ones do.
+_KNOWN_COSINE = {2: 0.5, 3: 0.45}
 _TEMPERATURE = 0.15
 _HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # then twice as fast
 
@@ -129,7 +130,7 @@ class FineTuning(nn.Module):
             weight,
             mean @ weight,
             known_classes,
-            np.full(len(CLASSES), 1 - _KNOWN_COSINE, np.float32),
+            np.full(len(CLASSES), 1 - _KNOWN_COSINE[self.embedder.layout.dims], np.float32),
         )
 
 

@@ -131,7 +131,8 @@ def test_int8_reports_the_model_that_it_wrote(tiny_run, tmp_path):
     assert cost.held_out and cost.clips == len(test)
     assert cost.int8.top1 == 100 * (small.score(*clips)[0].argmax(axis=1) == test.labels).mean()
     assert cost.int8.bytes == len(small.content) < 0.7 * cost.float32.bytes
-    errors = relative_errors(small.embed(*clips), exact.embed(*clips))
+    mean = exact.embed(*clips).mean(axis=0)
+    errors = relative_errors(small.embed(*clips) - mean, exact.embed(*clips) - mean)
     assert 0 < cost.embedding_error == pytest.approx(errors.mean(), rel=1e-3)
     assert small.info.training["precision"] == "int8"
 
