@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -14,7 +14,7 @@ PersonId = int | str
 LOST_AFTER_S = 1.5
 # How far a pose may lie from where it is expected, in body sizes, and how that grows unseen.
 _REACH, _REACH_PER_S = 1.2, 3.0
-_SURELY_NO_LEAP = 0.18  # of the body's height
+_FEW, _SURELY_NO_LEAP, _SURELY_APART = 4, 0.18, 0.3  # people; shares of a body's height
 _MEMORY = 4  # the poses that a velocity is taken from
 _BLOCK_PAIRS = 2**20
 
@@ -37,21 +37,25 @@ class Tracker:
 
     def __init__(self) -> None:
         self._people: list[Person] = []
+        self._in_order: list[Person] = []  # in the last frame, if it had no empty place
         self._count = 0
 
     def follow(
         self, joints: Floats, time_s: Times, ids: Ids | None
     ) -> dict[Person, tuple[Ints, Ints]]:
         """Return each person's frames and places in the next (frames, people, joints, dims)."""
-        if self._stays_alone(joints, time_s, ids):
-            self._people[0].seen.extend(zip(time_s.tolist(), joints[:, 0], strict=True))
-            return {self._people[0]: (np.arange(len(joints)), np.zeros(len(joints), np.int64))}
+        if self._keep_their_places(joints, time_s, ids):
+            for place, person in enumerate(self._in_order):
+                person.seen.extend(zip(time_s.tolist(), joints[:, place], strict=True))
+            frames = np.arange(len(joints))
+            return {one: (frames, frames * 0 + place) for place, one in enumerate(self._in_order)}
         present = are_present(joints)
         runs: dict[Person, list[tuple[int, int, int]]] = {}
         for start, end in self._steady_runs(joints, time_s, ids, present):
             places = np.flatnonzero(present[start]).tolist()
             named = [None if ids is None else ids[start, place] for place in places]
             people = self._match(joints[start], places, named, float(time_s[start]))
+            self._in_order = people if len(places) == joints.shape[1] else []
             first = max(start, end - _MEMORY)
             times = time_s[first:end].tolist()
             for place, person in zip(places, people, strict=True):
@@ -59,18 +63,23 @@ class Tracker:
                 runs.setdefault(person, []).append((start, end, place))
         return {person: _expand(found) for person, found in runs.items()}
 
-    def _stays_alone(self, joints: Floats, time_s: Times, ids: Ids | None) -> bool:
-        """A quick test for most of a live stream: one known person, who makes no leap."""
-        if len(self._people) != 1 or joints.shape[1] != 1:
+    def _keep_their_places(self, joints: Floats, time_s: Times, ids: Ids | None) -> bool:
+        """A quick test for most of a live stream: the same few people, apart, and no leap."""
+        people = self._in_order
+        if not joints.shape[1] == len(people) == len(self._people) <= _FEW:
             return False
-        last_s, last = self._people[0].seen[-1]
-        names = set() if ids is None else set(ids[:, 0]) - {None, self._people[0].source_id}
-        if names or time_s[-1] - last_s > LOST_AFTER_S:
+        if ids is not None and (ids != np.array([one.source_id for one in people], object)).any():
             return False
-        poses = np.concatenate([last[None], joints[:, 0]]).reshape(len(joints) + 1, -1)
-        step = np.fmax.reduce(np.abs(poses[1:] - poses[:-1]), axis=1).max()
-        height = np.fmax.reduce(last[:, 1]) - np.fmin.reduce(last[:, 1])
-        return bool(step < _SURELY_NO_LEAP * height)
+        if time_s[-1] - people[0].last_seen_s > LOST_AFTER_S:
+            return False
+        last = np.array([one.seen[-1][1] for one in people])
+        poses = np.concatenate([last[None], joints]).reshape(len(joints) + 1, len(people), -1)
+        step = np.fmax.reduce(np.abs(poses[1:] - poses[:-1]), axis=2).max()
+        height = (np.fmax.reduce(last[..., 1], axis=1) - np.fmin.reduce(last[..., 1], axis=1)).min()
+        apart = (np.fmax.reduce(np.abs(a - b)) for a, b in combinations(poses[0], 2))
+        return bool(step < _SURELY_NO_LEAP * height) and all(
+            gap > _SURELY_APART * height + 3 * step for gap in apart
+        )
 
     @staticmethod
     def _steady_runs(

@@ -51,8 +51,7 @@ def quantised(
         for node in graph.node:
             if product := products.get(node.output[0]):
                 if (x := node.input[0]) not in inputs:
-                    # In a GRU's step, evening would cost more time than it is worth.
-                    inputs[x] = _Bytes(add, x, activities[product.source], x == product.source)
+                    inputs[x] = _Bytes(add, x, activities[product.source], x != product.source)
                 add.rename(inputs[x].times(product.weight), node.output[0])
                 progress(done := done + 1, len(products), "quantising")
             else:
@@ -65,9 +64,9 @@ def quantised(
 class _Bytes:
     """A tensor as bytes, converted once for all the products that read it."""
 
-    def __init__(self, add: Builder, x: str, activity: Activity, evened: bool) -> None:
-        self.gains = np.ones_like(activity.high)
-        if evened:
+    def __init__(self, add: Builder, x: str, activity: Activity, in_step: bool) -> None:
+        self.in_step, self.gains = in_step, np.ones_like(activity.high)
+        if not in_step:  # in a GRU's step, evening would cost more time than it is worth
             self.gains, activity = activity.evened()
             x = add("Mul", x, self.gains)
         self.add, self.activity = add, activity
@@ -77,6 +76,10 @@ class _Bytes:
 
     def times(self, weight: Floats) -> str:
         whole, steps = rounded_weight(weight / self.gains[:, None], self.activity)
+        if not self.in_step:  # onnxruntime fuses these, which pays for all but a single row
+            x = self.add("DequantizeLinear", self.levels, self.step, self.zero)
+            zeros = np.zeros(len(steps), np.int8)
+            return self.add("MatMul", x, self.add("DequantizeLinear", whole, steps, zeros, axis=1))
         sums = self.add("MatMulInteger", self.levels, whole, self.zero)
         return self.add("Mul", self.add("Cast", sums, to=TensorProto.FLOAT), self.step * steps)
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from onnx import TensorProto
 
 from skelrec_export.calibration import Activity, rounded_weight
 from skelrec_export.gru import add_gru
@@ -47,7 +48,9 @@ def two_layers(graph_of, first, second):
 
 
 def byte_products(model):
-    return [node.op_type for node in model.graph.node].count("MatMulInteger")
+    return sum(
+        t.data_type == TensorProto.INT8 and len(t.dims) == 2 for t in model.graph.initializer
+    )
 
 
 def test_the_largest_products_do_not_saturate(graph_of, run_graph):
