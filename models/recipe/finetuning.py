@@ -18,6 +18,7 @@ from skelrec.head import Head, Known, calibrated
 from skelrec.variety import normal, rotations
 from skelrec_pretrain.embedder import Embedder
 from skelrec_pretrain.encoders.tcn import TemporalConvNet, pooled
+from skelrec_pretrain.loop import HAS_BFLOAT16
 
 _NEEDS_LEGS = np.array([*(kind.needs_legs for kind in CLASSES.values()), False])
 _POINT_SIZE = 64
@@ -26,7 +27,6 @@ _OTHER_COSINE = 0.5  # "none of them" competes as a class that is always this ne
 # By dims. In 3D, real sensors put a clip further from its class than drawn ones do.
 _KNOWN_COSINE = {2: 0.5, 3: 0.45}
 _TEMPERATURE = 0.15
-_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # then twice as fast
 
 
 class Batch(NamedTuple):
@@ -91,7 +91,7 @@ class FineTuning(nn.Module):
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         encoder = cast(TemporalConvNet, self.embedder.encoders["joint"])
         features = encoder.features(self.embedder.normaliser(batch.joints))
-        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
             terms = self._losses(*encoder.stages(features, batch.duration_s), batch)
         return {name: term.float() for name, term in terms.items()}
 

@@ -32,7 +32,7 @@ class Schedule:
     decay: Literal["steps", "cosine"] = "steps"
     decay_epochs: tuple[int, ...] = (250,)  # the rate drops tenfold after each of these
     warmup_share: float = 0.0
-    mixed_precision: bool = True  # on CUDA only
+    mixed_precision: bool = True  # on CUDA; and for a wide GRU, on a CPU with bfloat16
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -14,7 +14,9 @@ from skelrec.errors import SkelrecError
 from skelrec.progress import Progress, silent
 from skelrec_pretrain import distributed
 from skelrec_pretrain.config import Schedule
+from skelrec_pretrain.encoders.recurrence import gru_precision
 
+HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 _SGD_MOMENTUM = 0.9
 _GPU_REPORT_STEPS = 50  # reading a loss makes the host wait, so a GPU's is read this seldom
 
@@ -78,7 +80,8 @@ class Trainer:
     def step(self, indices: Tensor) -> dict[str, Tensor]:
         """Take one optimiser step. Nothing here reads a value back from the device."""
         batch = self.source.batch(indices)
-        with torch.autocast("cuda", torch.float16, enabled=self.mixed):
+        halved = self.schedule.mixed_precision and HAS_BFLOAT16
+        with torch.autocast("cuda", torch.float16, enabled=self.mixed), gru_precision(halved):
             terms: dict[str, Tensor] = self.model(batch, self.epoch)
         self.optimiser.zero_grad()
         torch.autograd.backward(self.scaler.scale(torch.stack(list(terms.values())).sum()))

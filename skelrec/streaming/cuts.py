@@ -91,5 +91,7 @@ class Cutter:
         if not self._has_poses:  # of starts that enclose the same motion, the latest is enough
             starts = list({cut.tick.strides: cut for cut in starts}.values())
         starts.sort(key=lambda cut: cut.doubt - _START_AGE_COST * cut.tick.time_s)
+        if self._has_poses and not tick.moving and starts:  # a pose needs no clear start
+            starts.insert(0, starts.pop(starts.index(max(starts, key=lambda cut: cut.tick.time_s))))
         wanted = _STARTS if end.doubt < 0.5 else _STARTS // 2 if end.doubt < 1 else 1
         return [Window(start, end) for start in starts[:wanted]]

@@ -130,8 +130,9 @@ class Segmenter:
 
     def _followed(self, earlier: _Reading) -> tuple[_Reading, bool]:
         """Return a ripe reading, lengthened by weaker ones, and whether its action may go on."""
-        now, start = self.trail.ticks[-1], earlier.window.start.tick
-        still_up = self.trail.raised(now) > max(0.5, self.trail.raised(start))
+        now, (start, end) = self.trail.ticks[-1], earlier.window
+        raised = self.trail.raised(end.tick if now.moving else now)  # lowering it is part of it
+        still_up = raised > max(0.5, self.trail.raised(start.tick))
         lately_s = now.time_s - (_WAIT_RAISED_S if still_up else CUT_EVERY_S + TICK_S)
         may_go_on = still_up and earlier.event.end_s > lately_s
         for one in self._readings:

@@ -8,7 +8,7 @@ from torch.testing import assert_close
 from skelrec_pretrain.config import AsymmetricConfig, TopomaskConfig
 from skelrec_pretrain.encoders.graph import adjacency
 from skelrec_pretrain.encoders.gru import BiGRU, xavier_gru
-from skelrec_pretrain.encoders.recurrence import run_gru
+from skelrec_pretrain.encoders.recurrence import gru_precision, run_gru
 from skelrec_pretrain.encoders.stgcn import STGCN, quick_dropout
 from skelrec_pretrain.methods import build_objective
 from training_data import KINECT2, random_clips
@@ -78,6 +78,16 @@ def test_the_written_out_gru_equals_torchs(bidirectional, frames):
     assert_close(output, expected)
     inputs, weights = [x, *gru.parameters()], torch.randn_like(expected)
     assert_close(*(torch.autograd.grad(y, inputs, weights) for y in (output, expected)))
+
+
+def test_a_wide_gru_in_bfloat16_stays_near_the_plain_one():
+    gru, x = xavier_gru(20, 256, 1, bidirectional=True), torch.randn(3, 12, 20, requires_grad=True)
+    expected, inputs = gru(x)[0], [x, *gru.parameters()]
+    with gru_precision(halved=True):
+        output, weights = run_gru(gru, x), torch.randn_like(expected)
+    found = [(y, *torch.autograd.grad(y, inputs, weights)) for y in (output, expected)]
+    for ours, plain in zip(*found, strict=True):
+        assert 0 < (ours - plain).norm() < 0.02 * plain.norm()
 
 
 def test_passes_that_share_a_gru_call_equal_separate_ones():
