@@ -114,7 +114,7 @@ def scaling(scratch: Path, files: int) -> None:
         cores: lambda cores=cores: run_child([*pinned, cores, *command, many])
         for cores in ("0", "0,1")
     }
-    one, two = side_by_side(jobs, rounds=3, warm_up=False).values()
+    one, two = side_by_side(jobs, rounds=5, warm_up=False).values()
     peaks = " and ".join(f"{run_child([*command, data]).peak_mb:.0f}" for data in (few, many))
     times = f"one core {duration(one)}, two {duration(two)}"
     print(f"classify, {files:,} files: {times}: {one / two:.2f}x")

@@ -47,9 +47,7 @@ def map_in_processes(
     from multiprocessing import get_context
 
     # Forking is unsafe once onnxruntime or torch has started threads.
-    pool = ProcessPoolExecutor(
-        processes, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker)
     pending: deque[Future[list[Result]]] = deque()
     try:
         for batch in batched(items, chunk):
@@ -64,6 +62,12 @@ def map_in_processes(
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Once a large block has been freed, glibc keeps memory instead of mapping it for every file.
+    bytes(2**24)
 
 
 def _map_chunk(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
