@@ -12,18 +12,18 @@ import torch
 from torch import Tensor, nn
 
 aten = torch.ops.aten
+_RNNS = torch.backends.mkldnn.rnn  # type: ignore[attr-defined]
 _WIDE = 256  # units, below which converting to bfloat16 costs what it saves
 
 
 @contextmanager
 def gru_precision(halved: bool) -> Iterator[None]:
     """Let a GRU on the CPU multiply in bfloat16."""
-    setting = torch.backends.mkldnn.rnn
-    before, setting.fp32_precision = setting.fp32_precision, "bf16" if halved else "ieee"
+    before, _RNNS.fp32_precision = _RNNS.fp32_precision, "bf16" if halved else "ieee"
     try:
         yield
     finally:
-        setting.fp32_precision = before
+        _RNNS.fp32_precision = before
 
 
 def run_gru(gru: nn.GRU, x: Tensor) -> Tensor:
@@ -31,7 +31,7 @@ def run_gru(gru: nn.GRU, x: Tensor) -> Tensor:
     if not (x.is_cpu and gru.training):
         return gru(x)[0]
     directions = (False, True) if gru.bidirectional else (False,)
-    halved = torch.backends.mkldnn.rnn.fp32_precision == "bf16" and gru.hidden_size >= _WIDE
+    halved = _RNNS.fp32_precision == "bf16" and gru.hidden_size >= _WIDE
     weights, kind = iter(gru.all_weights), torch.bfloat16 if halved else x.dtype
     h = x.transpose(0, 1).contiguous()
     for _ in range(gru.num_layers):
