@@ -25,6 +25,11 @@ class Window(NamedTuple):
     start: Cut
     end: Cut
 
+    @property
+    def times_s(self) -> tuple[float, float]:
+        """When its first and last frames were seen."""
+        return float(self.start.tick.frame_times[0]), float(self.end.tick.frame_times[-1])
+
 
 class Cutter:
     """Proposes the few windows of a trail that are worth the model's time."""
@@ -90,8 +95,8 @@ class Cutter:
         ]
         if not self._has_poses:  # of starts that enclose the same motion, the latest is enough
             starts = list({cut.tick.strides: cut for cut in starts}.values())
-        starts.sort(key=lambda cut: cut.doubt - _START_AGE_COST * cut.tick.time_s)
-        if self._has_poses and not tick.moving and starts:  # a pose needs no clear start
-            starts.insert(0, starts.pop(starts.index(max(starts, key=lambda cut: cut.tick.time_s))))
+        # A pose needs no clear start, so the latest cut comes first whatever its doubt.
+        latest = [starts.pop()] if self._has_poses and not tick.moving and starts else []
+        starts = latest + sorted(starts, key=lambda c: c.doubt - _START_AGE_COST * c.tick.time_s)
         wanted = _STARTS if end.doubt < 0.5 else _STARTS // 2 if end.doubt < 1 else 1
         return [Window(start, end) for start in starts[:wanted]]

@@ -85,11 +85,8 @@ class Room:
         least = self.threshold * _PROVISIONAL_SHARE
         for question, label, score, familiarity in _answers(self.model, questions):
             if familiarity >= least and label not in self.model.info.background:
-                start, end = (cut.tick.frame_times for cut in question.window)
                 person = question.segmenter.trail.person
-                found[question.segmenter] = Event(
-                    person, label, score, float(start[0]), float(end[-1])
-                )
+                found[question.segmenter] = Event(person, label, score, *question.window.times_s)
         return [event for event in found.values() if event]
 
     def _ask(self, segmenter: Segmenter, windows: list[Window]) -> Iterator[Question]:

@@ -59,9 +59,9 @@ class Segmenter:
             gain = (end.busy_s - start.busy_s) * quality - _DOUBT_COST * doubt
         else:
             gain = 0
-        times = float(start.frame_times[0]), float(end.frame_times[-1])
-        event = Event(self.trail.person, label, score, *times)
-        self._readings = [one for one in self._readings if one.event.end_s > times[1] - LONGEST_S]
+        event = Event(self.trail.person, label, score, *window.times_s)
+        oldest_s = event.end_s - LONGEST_S
+        self._readings = [one for one in self._readings if one.event.end_s > oldest_s]
         self._readings.append(_Reading(window, event, gain - _EVENT_COST))
 
     def ripe_events(self, final: bool = False) -> list[Event]:

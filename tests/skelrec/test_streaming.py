@@ -8,6 +8,7 @@ from scenes import FPS, in_a_row, pushed, side_by_side
 from skelrec import Recognizer, SkelrecError, fit, push_all
 from skelrec.clips import blend_frames
 from skelrec.synthetic import synthetic_motion
+from skelrec.tracking import Tracker
 from writers import in_layout, write_skeleton
 
 RECOGNIZER = Recognizer(device="cpu", threads=1)
@@ -159,3 +160,27 @@ def test_a_fitted_pose_is_one_event_for_as_long_as_it_is_held(tmp_path):
     (event,) = pushed(stream, np.concatenate([rest, hand_up(2, 12), rest]))
     assert event.label == "hand up"
     assert (event.start_s, event.end_s) == pytest.approx((3, 15), abs=1)
+
+
+@pytest.mark.parametrize("with_ids", [False, True])
+def test_the_trackers_quick_path_changes_no_event(monkeypatch, with_ids):
+    both = side_by_side(ROUTINE, in_a_row(2, "bend", 1, "kick", x=1.5)[0])
+    both[200:330] = both[200:330, ::-1].copy()
+    both[100:110, 1] = np.nan
+    ids = [["b", "a"] if 200 <= frame < 330 else ["a", "b"] for frame in range(len(both))]
+
+    def events():
+        stream = new_stream()
+        found = [
+            stream.push(one, ids=own if with_ids else None)
+            for one, own in zip(both, ids, strict=True)
+        ]
+        return [event for some in (*found, stream.close()) for event in some]
+
+    taken, quick = [], Tracker._keep_their_places
+    monkeypatch.setattr(
+        Tracker, "_keep_their_places", lambda *a: taken.append(quick(*a)) or taken[-1]
+    )
+    with_quick_path = events()
+    monkeypatch.setattr(Tracker, "_keep_their_places", lambda *_: False)
+    assert 0.5 < np.mean(taken) < 1 and len(with_quick_path) == 5 and with_quick_path == events()

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 aten = torch.ops.aten
 _RNNS = torch.backends.mkldnn.rnn  # type: ignore[attr-defined]
-_WIDE = 256  # units, below which converting to bfloat16 costs what it saves
+_WIDE = 256  # units; the `small` preset's narrower GRUs stay in float32
 
 
 @contextmanager
