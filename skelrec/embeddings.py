@@ -15,7 +15,7 @@ def save_embeddings(embedded: Iterable[tuple[Sample, Floats]], path: PathLike) -
     """Write what `Recognizer.embed_many` yields as an `.npz` file; return the array's shape."""
     require_suffix(path, ".npz")
     files, people, vectors = [], [], []
-    examples = {}
+    examples, output = {}, Path(path).resolve()
     for sample, vector in embedded:
         examples[sample.joints.shape[-1]] = sample.file
         if len(examples) > 1:
@@ -23,7 +23,7 @@ def save_embeddings(embedded: Iterable[tuple[Sample, Floats]], path: PathLike) -
                 f"{examples[2]} is 2D but {examples[3]} is 3D; their embeddings cannot be "
                 "compared, so embed them separately"
             )
-        if Path(sample.file) == Path(path):
+        if Path(sample.file).resolve() == output:
             raise UsageError(f"{path}: is an input too; give the embeddings another name")
         files.append(sample.file)
         people.append(str(sample.person))

@@ -6,7 +6,7 @@ import pytest
 
 from class_folders import write_classes
 from commands import run_skelrec
-from skelrec import Recognizer
+from skelrec import Recognizer, read
 from skelrec_cli.app import COMMANDS
 
 WAVE = Path(__file__).parents[2] / "examples" / "wave.skeleton"
@@ -58,6 +58,13 @@ def test_embed_does_not_overwrite_a_recording(tmp_path, capsys):
     copy.write_bytes(WAVE.read_bytes())
     assert run_skelrec(capsys, "embed", copy, "-o", copy)[0] == 2
     assert copy.read_bytes() == WAVE.read_bytes()
+
+
+def test_nor_one_that_is_named_in_another_way(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.savez("wave.npz", joints=read(WAVE).joints, layout="kinect2")
+    assert run_skelrec(capsys, "embed", "wave.npz", "-o", tmp_path / "wave.npz")[0] == 2
+    assert Recognizer().classify("wave.npz").label == "high arm wave"
 
 
 def test_info_describes_a_recording_or_the_installation(capsys):
