@@ -21,8 +21,8 @@ from pathlib import Path
 import numpy as np
 
 import public_sets
-from skelrec.clipset import ClipSet
 from skelrec.layouts import LAYOUTS
+from skelrec.motion.clipset import ClipSet
 from timing import SKELREC, duration, hardware, print_table, run_child
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))

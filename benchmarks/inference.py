@@ -20,13 +20,13 @@ import torch
 from torch import Tensor, nn
 
 from skelrec import Recognizer
-from skelrec.clips import Clip
-from skelrec.clipset import ClipSet
 from skelrec.layouts import LAYOUTS
-from skelrec.session import open_session
+from skelrec.model.session import open_session
+from skelrec.motion.clips import Clip
+from skelrec.motion.clipset import ClipSet
 from skelrec.synthetic import synthetic_motion
 from skelrec_export import export
-from skelrec_pretrain.embedder import Embedder
+from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.pretraining import pretrain
 from textbook import TextbookBiGRU, TextbookSTGCN
 from timing import duration, hardware, print_table, run_child, side_by_side

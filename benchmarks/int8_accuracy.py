@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from skelrec_export import export
-from skelrec_pretrain.run import Run
+from skelrec_pretrain.runs.run import Run
 from timing import hardware, print_table
 
 

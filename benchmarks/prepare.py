@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from skelrec.clipset import ClipSet
-from skelrec.parallel import core_count
+from skelrec.base.parallel import core_count
+from skelrec.motion.clipset import ClipSet
 from skelrec.synthetic import ACTIONS, synthetic_motion
 from timing import duration, hardware, print_table, run_child
 

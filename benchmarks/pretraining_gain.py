@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skelrec.clipset import ClipSet
+from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.config import CONFIGS
 from skelrec_pretrain.pretraining import pretrain
 from skelrec_pretrain.probing import probe

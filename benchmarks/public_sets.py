@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from skelrec.clipset import ClipSet
+from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.importers import prepare
 
 # Each set's classes that the shipped models have, with the labels that count as right.

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from research_reader import research_reader
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
 from skelrec.readers import read
 from skelrec.synthetic import synthetic_motion
 from timing import duration, hardware, print_table, run_child, side_by_side
@@ -27,7 +27,7 @@ HOUR = 108_000
 _READ_AND_CLEAN = """
 import sys
 from skelrec import read
-from skelrec.cleaning import clean
+from skelrec.motion.cleaning import clean
 clean(read(sys.argv[1], layout=sys.argv[2]))
 """
 

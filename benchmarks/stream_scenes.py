@@ -9,11 +9,11 @@ import numpy as np
 
 import public_sets
 from skelrec import Event, Recognizer
-from skelrec.arrays import Floats, Times
-from skelrec.clips import Clip
-from skelrec.clipset import ClipSet
+from skelrec.base.arrays import Floats, Times
+from skelrec.fitting.augment import drift
+from skelrec.motion.clips import Clip
+from skelrec.motion.clipset import ClipSet
 from skelrec.synthetic import synthetic_motion
-from skelrec.variety import drift
 
 FPS, LEAST_OVERLAP = 30, 0.3
 

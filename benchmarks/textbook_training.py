@@ -16,11 +16,11 @@ from skelrec.layouts import Layout
 from skelrec_pretrain.augment.masking import part_matrix
 from skelrec_pretrain.augment.mixing import mix
 from skelrec_pretrain.config import AsymmetricConfig, TopomaskConfig
+from skelrec_pretrain.encoders.views import Views
 from skelrec_pretrain.methods.asymmetric import mining_loss
 from skelrec_pretrain.methods.dropping import TrajectoryDropping
 from skelrec_pretrain.methods.moco import log_probabilities, nce, similarities
 from skelrec_pretrain.methods.topomask import divergence, masked_error, mixed_key
-from skelrec_pretrain.views import Views
 from textbook import TextbookBiGRU, TextbookSTGCN
 
 TAU = 0.07

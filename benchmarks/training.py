@@ -21,16 +21,16 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader
 
-from skelrec.clips import Clip
-from skelrec.clipset import ClipSet
 from skelrec.layouts import LAYOUTS
-from skelrec_pretrain.batches import ClipBank
+from skelrec.motion.clips import Clip
+from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.config import CONFIGS, Config, Method
-from skelrec_pretrain.distributed import choose_device
-from skelrec_pretrain.loop import Trainer
+from skelrec_pretrain.encoders.normalise import build_normaliser
 from skelrec_pretrain.methods import build_objective
-from skelrec_pretrain.normalise import build_normaliser
 from skelrec_pretrain.overrides import overridden, parse_assignments
+from skelrec_pretrain.training.batches import ClipBank
+from skelrec_pretrain.training.distributed import choose_device
+from skelrec_pretrain.training.loop import Trainer
 from textbook_augmentation import AugmentedClips
 from textbook_training import TextbookAsymmetric, TextbookTopomask
 

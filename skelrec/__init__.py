@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from skelrec.errors import SkelrecError
 
 if TYPE_CHECKING:
-    from skelrec.fitting import fit
-    from skelrec.prediction import Prediction
+    from skelrec.fitting.fitting import fit
+    from skelrec.model.prediction import Prediction
+    from skelrec.motion.recording import Recording
     from skelrec.readers import read
     from skelrec.recognizer import Recognizer
-    from skelrec.recording import Recording
     from skelrec.streaming import Event, Stream, push_all
 
 __all__ = [
@@ -28,11 +28,11 @@ __all__ = [
 # Imported on first use, so that `--help` and the processes that only read files start quickly.
 _HOMES = {
     "Event": "streaming",
-    "Prediction": "prediction",
+    "Prediction": "model.prediction",
     "Recognizer": "recognizer",
-    "Recording": "recording",
+    "Recording": "motion.recording",
     "Stream": "streaming",
-    "fit": "fitting",
+    "fit": "fitting.fitting",
     "push_all": "streaming",
     "read": "readers",
 }

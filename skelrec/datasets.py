@@ -7,15 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from skelrec.cleaning import Track, clean, clip_of
-from skelrec.clipset import ClipSet
+from skelrec.base.files import PathLike, natural_key
+from skelrec.base.parallel import Progress, map_in_processes, silent
 from skelrec.errors import DataError, LayoutError, OnError, SkelrecError, raise_error
-from skelrec.files import PathLike, natural_key
 from skelrec.layouts import LAYOUTS, Layout
-from skelrec.options import ReadOptions
-from skelrec.parallel import map_in_processes
-from skelrec.progress import Progress, silent
+from skelrec.motion.cleaning import Track, clean, clip_of
+from skelrec.motion.clipset import ClipSet
 from skelrec.readers import read, recordings_under
+from skelrec.readers.options import ReadOptions
 
 FILES_WORTH_WORKERS = 200  # starting the workers takes about as long as reading so many
 _PAIR_SHARE = 0.1  # of the clips must show two people for a set to keep two

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from skelrec.cleaning import clean
-from skelrec.clips import Clip
-from skelrec.clipset import ClipSet, is_prepared_set
+from skelrec.base.files import PathLike
 from skelrec.errors import DeviceError
-from skelrec.files import PathLike
 from skelrec.layouts import LAYOUTS, sources_of
-from skelrec.model import Model
-from skelrec.options import ReadOptions
+from skelrec.model.model import Model
+from skelrec.motion.cleaning import clean
+from skelrec.motion.clips import Clip
+from skelrec.motion.clipset import ClipSet, is_prepared_set
+from skelrec.motion.recording import Recording
 from skelrec.readers import read
-from skelrec.recording import Recording
+from skelrec.readers.options import ReadOptions
 from skelrec_models import model_path
 
 Facts = dict[str, Any]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
+from skelrec.base.files import PathLike, atomic_write, require_suffix
 from skelrec.errors import DataError, UsageError
-from skelrec.files import PathLike, require_suffix, written_whole
-from skelrec.samples import Sample
+from skelrec.model.sample import Sample
 
 
 def save_embeddings(embedded: Iterable[tuple[Sample, Floats]], path: PathLike) -> tuple[int, int]:
@@ -30,6 +30,6 @@ def save_embeddings(embedded: Iterable[tuple[Sample, Floats]], path: PathLike) -
         vectors.append(vector)
     if not vectors:
         raise DataError(f"{path}: not written, since no input could be read")
-    with written_whole(path) as partial, partial.open("wb") as file:
+    with atomic_write(path) as partial, partial.open("wb") as file:
         np.savez(file, embeddings=np.array(vectors), files=files, people=people)
     return len(vectors), len(vectors[0])

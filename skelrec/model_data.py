@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from skelrec.clipset import ClipSet
+from skelrec.base.files import PathLike
+from skelrec.base.parallel import Progress
 from skelrec.datasets import list_folder, load_clips
 from skelrec.errors import OnError, SkelrecError
-from skelrec.files import PathLike
-from skelrec.model import Model
-from skelrec.options import ReadOptions
-from skelrec.progress import Progress
+from skelrec.model.model import Model
+from skelrec.motion.clipset import ClipSet
 from skelrec.readers import read
+from skelrec.readers.options import ReadOptions
 from skelrec.recognizer import Recognizer
 
 

@@ -7,16 +7,17 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Unpack
 
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
+from skelrec.base.files import PathLike
+from skelrec.base.parallel import batched, map_in_processes
 from skelrec.errors import OnError, SkelrecError, UsageError, raise_error
-from skelrec.files import PathLike
-from skelrec.model import Model
-from skelrec.model_info import ModelInfo
-from skelrec.options import ReadKeywords, ReadOptions
-from skelrec.parallel import batched, map_in_processes
-from skelrec.prediction import Prediction, judge
+from skelrec.model.info import ModelInfo
+from skelrec.model.model import Model
+from skelrec.model.prediction import Prediction, judge
+from skelrec.model.sample import Sample, stacked
 from skelrec.readers import Source, find_recordings, read
-from skelrec.samples import Sample, samples_of, samples_or_errors, stacked
+from skelrec.readers.options import ReadKeywords, ReadOptions
+from skelrec.samples import samples_of, samples_or_errors
 from skelrec_models import model_path
 
 if TYPE_CHECKING:

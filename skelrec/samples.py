@@ -1,27 +1,13 @@
 """From a source to what a model takes: one resampled clip for each answer that is wanted."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 
-import numpy as np
-
-from skelrec.arrays import Floats
-from skelrec.cleaning import clean, clip_of
 from skelrec.errors import SkelrecError
-from skelrec.model_info import ModelInfo
-from skelrec.options import ReadOptions
+from skelrec.model.info import ModelInfo
+from skelrec.model.sample import Sample
+from skelrec.motion.cleaning import clean, clip_of
 from skelrec.readers import Source, read
-from skelrec.tracking import PersonId
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """A model's input, (frames, people, joints, dims), and where it came from."""
-
-    joints: Floats
-    duration_s: float
-    file: str
-    person: PersonId = 0
+from skelrec.readers.options import ReadOptions
 
 
 def samples_of(
@@ -53,9 +39,3 @@ def samples_or_errors(
         except SkelrecError as error:
             found.append(error)
     return found
-
-
-def stacked(samples: Sequence[Sample]) -> tuple[Floats, Floats]:
-    """Return the samples' joints and durations as one batch."""
-    joints = np.array([sample.joints for sample in samples])
-    return joints, np.array([sample.duration_s for sample in samples], np.float32)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from skelrec.options import ReadOptions
+from skelrec.readers.options import ReadOptions
 from skelrec_cli.options import (
     DeviceOption,
     JsonOption,
@@ -93,7 +93,7 @@ def _files_and_processes(inputs: list[Path]) -> tuple[list[Path], int | None]:
 def _print_predictions(
     predictions: Iterable["Prediction"], recognizer: "Recognizer", per_person: bool
 ) -> None:
-    from skelrec.parallel import batched
+    from skelrec.base.parallel import batched
 
     columns = ["file", *["person"] * per_person, "label", "score", "top"]
     for part in batched(predictions, _TABLE_ROWS):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from skelrec.options import ReadOptions
+from skelrec.readers.options import ReadOptions
 from skelrec_cli.options import JsonOption, with_read_options
 from skelrec_cli.output import print_json, print_line, print_table
 

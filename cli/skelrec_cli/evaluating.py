@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from skelrec.options import ReadOptions
+from skelrec.readers.options import ReadOptions
 from skelrec_cli.options import (
     DeviceOption,
     JsonOption,
@@ -17,7 +17,7 @@ from skelrec_cli.options import (
 from skelrec_cli.output import Failures, print_json, print_line, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from skelrec.evaluation import Evaluation
+    from skelrec.evaluation.evaluating import Evaluation
 
 _CONFUSIONS_PRINTED = 10
 

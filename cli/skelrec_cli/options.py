@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from skelrec.options import ReadOptions
+from skelrec.readers.options import ReadOptions
 
 ModelOption = Annotated[
     Path | None,

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
+from skelrec.base.parallel import Progress, silent
 from skelrec.errors import SkelrecError
-from skelrec.progress import Progress, silent
 
 
 def plain(value: object) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from skelrec.options import ReadOptions
+from skelrec.readers.options import ReadOptions
 from skelrec_cli.options import JsonOption, OutputOption, with_read_options
 from skelrec_cli.output import Failures, print_json, print_note, print_table, progress_bar
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from skelrec.options import ReadOptions
+from skelrec.readers.options import ReadOptions
 from skelrec_cli.options import (
     DeviceOption,
     ModelOption,

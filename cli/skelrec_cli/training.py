@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from skelrec.options import ReadOptions
+from skelrec.readers.options import ReadOptions
 from skelrec_cli.options import (
     DeviceOption,
     JsonOption,
@@ -55,7 +55,8 @@ def pretrain(
     Example: skelrec pretrain utd.npz --method topomask -o runs/utd
     """
     needs_training_extra()
-    from skelrec_pretrain import distributed, pretraining
+    from skelrec_pretrain import pretraining
+    from skelrec_pretrain.training import distributed
 
     failures = Failures()
     with progress_bar() as progress:

@@ -7,9 +7,10 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from skelrec.arrays import Floats
-from skelrec.session import open_session
-from skelrec_export.builder import Doubles, port
+from skelrec.base.arrays import Floats
+from skelrec.model.builder import port
+from skelrec.model.session import open_session
+from skelrec_export.folding import Doubles
 
 # Without VNNI, a CPU adds two byte products in 16 bits: 2 * 255 * 64 is the most that fits.
 WEIGHT_LIMIT = 64

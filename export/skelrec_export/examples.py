@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from skelrec.arrays import Floats, Times
-from skelrec.clips import Clip
-from skelrec.clipset import ClipSet
-from skelrec.progress import Progress
+from skelrec.base.arrays import Floats, Times
+from skelrec.base.parallel import Progress
+from skelrec.motion.clips import Clip
+from skelrec.motion.clipset import ClipSet
 
 _CHUNK = 256
 

@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 import onnx
 
-from skelrec.clipset import ClipSet
+from skelrec.base.files import PathLike, require_suffix
+from skelrec.base.parallel import Progress, silent
 from skelrec.errors import DataError, OnError, UsageError, raise_error
-from skelrec.files import PathLike, require_suffix
-from skelrec.head import Head, fit_head, solve_linear
-from skelrec.model import Model
-from skelrec.model_info import ModelInfo
-from skelrec.model_writer import assemble_model, write_model
-from skelrec.progress import Progress, silent
+from skelrec.fitting.solver import Head, fit_head, solve_linear
+from skelrec.model.info import ModelInfo
+from skelrec.model.model import Model
+from skelrec.model.writer import assemble_model, write_model
+from skelrec.motion.clipset import ClipSet
 from skelrec_export.examples import at_most, durations_s, in_chunks, in_windows, varied
 from skelrec_export.graph import encoder_graph
 from skelrec_export.int8 import quantised
 from skelrec_export.int8_cost import Int8Cost, measure_int8
 from skelrec_export.parity import check_parity
-from skelrec_pretrain.data import Data
-from skelrec_pretrain.frozen import Frozen, load_frozen
-from skelrec_pretrain.run import Run
-from skelrec_pretrain.selection import share_of_each_class
+from skelrec_pretrain.probing.selection import share_of_each_class
+from skelrec_pretrain.runs.data import Data
+from skelrec_pretrain.runs.frozen import Frozen, load_frozen
+from skelrec_pretrain.runs.run import Run
 
 _PARITY_CLIPS = 8
 _CALIBRATION_CLIPS = 128

@@ -4,11 +4,12 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from skelrec_export.builder import Builder, doubles, port
+from skelrec.model.builder import Builder, port
+from skelrec_export.folding import doubles
 from skelrec_export.gru import add_gru
 from skelrec_export.stgcn import add_stgcn
 from skelrec_export.tracing import BATCH, traced
-from skelrec_pretrain.embedder import Embedder
+from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.encoders.gru import BiGRU
 from skelrec_pretrain.encoders.stgcn import STGCN
 

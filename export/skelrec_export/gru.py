@@ -6,7 +6,8 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from skelrec_export.builder import Builder, ClipShape, Doubles, doubles, norm_as_affine, port
+from skelrec.model.builder import Builder, port
+from skelrec_export.folding import ClipShape, Doubles, doubles, norm_as_affine
 from skelrec_pretrain.encoders.gru import BiGRU
 
 

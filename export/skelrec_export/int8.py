@@ -9,9 +9,9 @@ import numpy as np
 import onnx
 from onnx import TensorProto, numpy_helper
 
-from skelrec.arrays import Floats
-from skelrec.progress import Progress, silent
-from skelrec_export.builder import Builder
+from skelrec.base.arrays import Floats
+from skelrec.base.parallel import Progress, silent
+from skelrec.model.builder import Builder
 from skelrec_export.calibration import Activity, rounded_weight, watched
 from skelrec_export.gru import with_gru_steps
 

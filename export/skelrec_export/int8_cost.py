@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from skelrec.arrays import Floats
-from skelrec.clipset import ClipSet
-from skelrec.head import Head
-from skelrec.model import Model
-from skelrec.progress import Progress
+from skelrec.base.arrays import Floats
+from skelrec.base.parallel import Progress
+from skelrec.fitting.solver import Head
+from skelrec.model.model import Model
+from skelrec.motion.clipset import ClipSet
 from skelrec_export.examples import in_chunks
 from skelrec_export.parity import relative_errors
 

@@ -4,10 +4,10 @@ import numpy as np
 import onnx
 import torch
 
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
 from skelrec.errors import ModelError
-from skelrec.session import open_session
-from skelrec_pretrain.embedder import Embedder
+from skelrec.model.session import open_session
+from skelrec_pretrain.encoders.embedder import Embedder
 
 TOLERANCE = 1e-3
 BATCH_SIZES = (1, 3, 8)

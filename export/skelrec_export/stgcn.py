@@ -11,7 +11,8 @@ import torch
 from onnx import TensorProto
 from torch import nn
 
-from skelrec_export.builder import Builder, ClipShape, Doubles, doubles, norm_as_affine
+from skelrec.model.builder import Builder
+from skelrec_export.folding import ClipShape, Doubles, doubles, norm_as_affine
 from skelrec_export.time_conv import time_conv
 from skelrec_pretrain.encoders.graph import PARTITIONS
 from skelrec_pretrain.encoders.stgcn import STGCN, Block

@@ -6,7 +6,8 @@ matrix, two thirds of the whole network. Between two Fourier transforms, 25 give
 
 import numpy as np
 
-from skelrec_export.builder import Builder, Doubles
+from skelrec.model.builder import Builder
+from skelrec_export.folding import Doubles
 
 _WIDE = 128  # channels from which one product per frequency beats a batched product
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from recipe.classes import OTHER, UNLABELLED
-from skelrec.arrays import Times
+from skelrec.base.arrays import Times
 from skelrec.synthetic import Script, gestures, movements
 from skelrec.synthetic.movements import Pose, both_arms
 from skelrec.synthetic.puppet import Puppet

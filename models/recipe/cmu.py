@@ -20,7 +20,7 @@ from recipe.editing import (
     middle,
     stretched,
 )
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
 
 Labelled = tuple[str, Floats]
 

@@ -26,7 +26,7 @@ from recipe.editing import (
     with_arms,
 )
 from recipe.recordings import Recorded
-from skelrec.arrays import Floats, Ints
+from skelrec.base.arrays import Floats, Ints
 from skelrec.synthetic import ACTIONS, Script, perform
 
 FRAMES = 64

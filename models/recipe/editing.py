@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from skelrec.arrays import Floats
-from skelrec.clips import Clip, blend_frames
+from skelrec.base.arrays import Floats
 from skelrec.layouts import LAYOUTS
-from skelrec.variety import rotations
+from skelrec.motion.clips import Clip, blend_frames
+from skelrec.motion.geometry import rotations
 
 FPS = 30
 LAYOUT = LAYOUTS["common13"]

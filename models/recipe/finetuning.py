@@ -13,12 +13,13 @@ from recipe.chores import CHORES
 from recipe.classes import CLASSES
 from recipe.corpus import NO_LABEL, Corpus
 from recipe.editing import LAYOUT, SHOULDERS, heading, middle, mirrored
-from skelrec.arrays import Floats, Ints
-from skelrec.head import Head, Known, calibrated
-from skelrec.variety import normal, rotations
-from skelrec_pretrain.embedder import Embedder
+from skelrec.base.arrays import Floats, Ints
+from skelrec.fitting.augment import normal
+from skelrec.fitting.solver import Head, Known, calibrated
+from skelrec.motion.geometry import rotations
+from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.encoders.tcn import TemporalConvNet, pooled
-from skelrec_pretrain.loop import HAS_BFLOAT16
+from skelrec_pretrain.training.loop import HAS_BFLOAT16
 
 _NEEDS_LEGS = np.array([*(kind.needs_legs for kind in CLASSES.values()), False])
 _POINT_SIZE = 64

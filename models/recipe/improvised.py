@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skelrec.arrays import Times
+from skelrec.base.arrays import Times
 from skelrec.synthetic.gestures import MIDLINE
 from skelrec.synthetic.movements import Pose, both_arms, on_the_floor, seated
 from skelrec.synthetic.puppet import Puppet, unit

@@ -12,19 +12,19 @@ from recipe.classes import BACKGROUND, CLASSES
 from recipe.corpus import draw_corpus
 from recipe.finetuning import FineTuning, Takes
 from recipe.recordings import load_recordings
-from skelrec.arrays import Floats
-from skelrec.clips import Clip
-from skelrec.clipset import ClipSet
+from skelrec.base.arrays import Floats
 from skelrec.layouts import LAYOUTS
-from skelrec.model_info import ModelInfo
-from skelrec.model_writer import write_model
+from skelrec.model.info import ModelInfo
+from skelrec.model.writer import write_model
+from skelrec.motion.clips import Clip
+from skelrec.motion.clipset import ClipSet
 from skelrec_export.graph import encoder_graph
 from skelrec_export.parity import check_parity
 from skelrec_models import model_path
 from skelrec_pretrain.config import Schedule
-from skelrec_pretrain.embedder import Embedder
-from skelrec_pretrain.loop import Trainer
+from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.pretraining import pretrain
+from skelrec_pretrain.training.loop import Trainer
 
 FRAMES = 48
 _LAYOUTS = {3: LAYOUTS["common13"], 2: LAYOUTS["common13_2d"]}

@@ -10,8 +10,8 @@ from numpy.random import Generator
 from recipe.classes import OTHER
 from recipe.cmu import Labelled, labelled_stretches
 from recipe.editing import FPS, HIPS, LAYOUT, active_span, middle, motion_of
-from skelrec.arrays import Floats, load_npz
-from skelrec.clipset import ClipSet
+from skelrec.base.arrays import Floats, load_npz
+from skelrec.motion.clipset import ClipSet
 
 Recorded = dict[str, list[list[Floats]]]
 """For each class, a list of motions from each source that has any."""

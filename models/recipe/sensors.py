@@ -4,9 +4,10 @@ import numpy as np
 from numpy.random import Generator
 
 from recipe.editing import ANKLES, ELBOWS, HIPS, KNEES, LAYOUT, SHOULDERS, WRISTS
-from skelrec import variety
-from skelrec.arrays import Floats, Mask
-from skelrec.variety import normal, rotations, transformed
+from skelrec.base.arrays import Floats, Mask
+from skelrec.fitting import augment
+from skelrec.fitting.augment import normal
+from skelrec.motion.geometry import rotations, transformed
 
 
 def _uniform(rng: Generator, low: float, high: float, *shape: int) -> Floats:
@@ -26,8 +27,8 @@ def performed(
     clips = len(joints)
     margins = _uniform(rng, -0.13, 0.12, clips, 2)
     margins += (rng.random((clips, 2)) < 0.2) * _uniform(rng, 0, 0.7, clips, 2)
-    joints = variety.retimed(joints, margins, 0.3, frames, rng)
-    joints = _turning(variety.restyled(joints, LAYOUT, 1.1, rng), rng)
+    joints = augment.retimed(joints, margins, 0.3, frames, rng)
+    joints = _turning(augment.restyled(joints, LAYOUT, 1.1, rng), rng)
     # Towards the quick side: a slow sensor's frames are often taken for 30 a second.
     tempo = np.exp(_uniform(rng, -0.8, 0.4, clips))
     return joints, duration_s * (1 + margins.sum(axis=1)) * tempo
@@ -37,7 +38,7 @@ def _turning(joints: Floats, rng: Generator) -> Floats:
     """Some people turn while they act."""
     chosen = np.flatnonzero(rng.random(len(joints)) < 0.15)
     frames = joints.shape[1]
-    turns = rotations(0.5 * variety.drift(rng, len(chosen), frames, 1, 3).ravel(), 0, 2)
+    turns = rotations(0.5 * augment.drift(rng, len(chosen), frames, 1, 3).ravel(), 0, 2)
     centres = joints[chosen][..., HIPS, :].mean(axis=-2, keepdims=True)
     joints[chosen] = centres + (joints[chosen] - centres) @ turns.reshape(-1, frames, 1, 3, 3)
     return joints
@@ -48,7 +49,7 @@ def sensed(joints: Floats, bearings: Floats, needs_legs: Mask, dims: int, rng: G
     clips = len(joints)
     tilt = normal(rng, 0.17, clips) - (0.05 if dims == 3 else 0.15)
     view = rotations(bearings, 0, 2) @ rotations(tilt, 1, 2)
-    joints = variety.rebuilt(joints, LAYOUT, 1, rng)
+    joints = augment.rebuilt(joints, LAYOUT, 1, rng)
     joints = transformed(joints, view @ rotations(normal(rng, 0.04, clips), 0, 1))
     joints = _with_noise(_sides_confused(_trunk_misjudged(joints, rng), rng), rng)
     pinned = rng.random(clips) < 0.08  # some estimators give no travel, and some cameras follow
@@ -110,10 +111,10 @@ def _with_noise(joints: Floats, rng: Generator) -> Floats:
     weights[rng.random(weights.shape, np.float32) < 0.006] *= 5
     # Legs behind furniture, or at the picture's edge, wander.
     astray = np.flatnonzero(rng.random(clips) < 0.2)
-    wander = variety.drift(rng, len(astray), frames, 6, 6).reshape(-1, frames, 1, 2, 3)
+    wander = augment.drift(rng, len(astray), frames, 6, 6).reshape(-1, frames, 1, 2, 3)
     wander *= _uniform(rng, 0.02, 0.1, len(astray), 1, 1, 1, 1)
     joints[astray, :, :, KNEES[0] :] += np.concatenate([wander * 0.6, wander * 1.3], axis=3)
-    return variety.jittered(joints, level * weights, rng)
+    return augment.jittered(joints, level * weights, rng)
 
 
 def _with_losses(joints: Floats, needs_legs: Mask, rng: Generator) -> Floats:
@@ -123,7 +124,7 @@ def _with_losses(joints: Floats, needs_legs: Mask, rng: Generator) -> Floats:
     for pair, chance in ((ANKLES, 0.17), (KNEES, 0.13), (HIPS, 0.05)):
         lost[..., pair] |= (crop < chance)[:, None, None, None]
     patchy = np.flatnonzero(rng.random(clips) < 0.2)
-    spells = variety.drift(rng, len(patchy), frames, len(LAYOUT), 4) > 1.25
+    spells = augment.drift(rng, len(patchy), frames, len(LAYOUT), 4) > 1.25
     lost[patchy] |= spells[:, :, None]
     joints[lost] = np.nan
     return joints

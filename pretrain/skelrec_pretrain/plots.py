@@ -10,20 +10,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from torch import Tensor
 
-from skelrec.clipset import ClipSet
+from skelrec.base.files import PathLike, atomic_write
 from skelrec.errors import DataError, OnError, UsageError, raise_error
-from skelrec.files import PathLike, written_whole
 from skelrec.layouts import Layout
+from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.augment import pipelines, spatial, temporal
 from skelrec_pretrain.augment.masking import draw_hidden, part_matrix
 from skelrec_pretrain.augment.mixing import mix
-from skelrec_pretrain.batches import ClipBank
 from skelrec_pretrain.config import TopomaskConfig
-from skelrec_pretrain.distributed import choose_device
-from skelrec_pretrain.embedder import Embedder
-from skelrec_pretrain.frozen import load_frozen
-from skelrec_pretrain.loop import EpochResult
+from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.overrides import one_of
+from skelrec_pretrain.runs.frozen import load_frozen
+from skelrec_pretrain.training.batches import ClipBank
+from skelrec_pretrain.training.distributed import choose_device
+from skelrec_pretrain.training.loop import EpochResult
 
 KINDS = ("loss", "tsne", "augmentations")
 
@@ -57,7 +57,7 @@ def plot(
             figures[f"tsne_epoch_{frozen.epoch}"] = tsne_map(embedder, test)
     paths = [run.folder / "plots" / f"{name}.png" for name in figures]
     for path, figure in zip(paths, figures.values(), strict=True):
-        with written_whole(path) as partial:
+        with atomic_write(path) as partial:
             figure.savefig(partial, dpi=130, bbox_inches="tight")
     return paths
 

@@ -9,23 +9,23 @@ from typing import get_args
 import torch
 from torch import nn
 
-from skelrec.clipset import ClipSet
+from skelrec.base.files import PathLike
+from skelrec.base.parallel import Progress, silent
 from skelrec.errors import DataError, OnError, UsageError, raise_error
-from skelrec.files import PathLike
-from skelrec.options import ReadOptions
-from skelrec.progress import Progress, silent
-from skelrec_pretrain import distributed
-from skelrec_pretrain.batches import ClipBank
+from skelrec.motion.clipset import ClipSet
+from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.config import Config, Method, Preset
-from skelrec_pretrain.cost import measure_cost
-from skelrec_pretrain.data import Data, open_data
-from skelrec_pretrain.embedder import Embedder
-from skelrec_pretrain.loop import EpochResult, Trainer
+from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.methods import build_objective
 from skelrec_pretrain.overrides import one_of, overridden
 from skelrec_pretrain.presets import PRETRAINING, SMALL_SET_CLIPS
-from skelrec_pretrain.run import Run
-from skelrec_pretrain.storage import opened_tensors
+from skelrec_pretrain.runs.cost import measure_cost
+from skelrec_pretrain.runs.data import Data, open_data
+from skelrec_pretrain.runs.run import Run
+from skelrec_pretrain.runs.storage import opened_tensors
+from skelrec_pretrain.training import distributed
+from skelrec_pretrain.training.batches import ClipBank
+from skelrec_pretrain.training.loop import EpochResult, Trainer
 
 
 def pretrain(

@@ -1,6 +1,6 @@
 """The skeletons of the usual sensors and pose estimators."""
 
-from skelrec.axes import Axes
+from skelrec.layouts.axes import Axes
 from skelrec.layouts.layout import Layout
 
 

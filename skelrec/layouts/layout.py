@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from skelrec.axes import STANDARD_AXES, UP_AXES, Axes
+from skelrec.base.limits import MAX_JOINTS
 from skelrec.errors import LayoutError
 from skelrec.layouts.anatomy import derive_parents, derive_parts, opposite
-from skelrec.limits import MAX_JOINTS
+from skelrec.layouts.axes import STANDARD_AXES, UP_AXES, Axes
 
 
 @dataclass(frozen=True)

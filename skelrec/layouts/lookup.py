@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from skelrec.base.files import PathLike
 from skelrec.errors import LayoutError
-from skelrec.files import PathLike
 from skelrec.layouts.builtin import LAYOUTS
 from skelrec.layouts.layout import Layout
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
 from skelrec.errors import LayoutError
 from skelrec.layouts.anatomy import TORSO, split_side
 from skelrec.layouts.layout import Layout

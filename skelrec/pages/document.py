@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from skelrec.files import PathLike, require_suffix, written_whole
+from skelrec.base.files import PathLike, atomic_write, require_suffix
 
 _SHARED_SCRIPTS = ("dom", "motion", "stage", "player")
 
@@ -29,7 +29,7 @@ def write_page(path: Path, name: str, scripts: Sequence[str], data: dict[str, An
         data=json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),
         script="\n".join(_asset(f"{script}.js") for script in (*_SHARED_SCRIPTS, *scripts, name)),
     )
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         partial.write_text(page, encoding="utf-8")
 
 

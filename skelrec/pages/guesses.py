@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from skelrec.cleaning import Track, clip_of
-from skelrec.model_info import ModelInfo
-from skelrec.parallel import batched
-from skelrec.prediction import Prediction
+from skelrec.base.parallel import batched
+from skelrec.model.info import ModelInfo
+from skelrec.model.prediction import Prediction
+from skelrec.model.sample import Sample
+from skelrec.motion.cleaning import Track, clip_of
 from skelrec.recognizer import Recognizer
-from skelrec.samples import Sample
 
 _MOST_WINDOWS = 8000
 _STEPS_A_WINDOW = 6

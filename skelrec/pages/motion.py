@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skelrec.arrays import Floats, Ints, Mask, Times
-from skelrec.clips import Clip
+from skelrec.base.arrays import Floats, Ints, Mask, Times
 from skelrec.layouts import Layout, sources_of
 from skelrec.layouts.anatomy import TORSO, split_side
-from skelrec.tracking import are_present
+from skelrec.motion.clips import Clip
+from skelrec.motion.geometry import are_present
 
 _MISSING, _STEPS = -32768, 32767
 _STRAY_SHARE = 0.001  # of the joints may lie outside the picture, so that a glitch cannot shrink it

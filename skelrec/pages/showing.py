@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from skelrec.arrays import Ints
-from skelrec.cleaning import MIN_CONFIDENCE, clean, trusted_joints
-from skelrec.clips import Clip
+from skelrec.base.arrays import Ints
+from skelrec.base.files import PathLike
 from skelrec.errors import SkelrecError
-from skelrec.files import PathLike
 from skelrec.layouts import Layout
-from skelrec.model import Model
-from skelrec.options import ReadKeywords
+from skelrec.model.model import Model
+from skelrec.motion.cleaning import MIN_CONFIDENCE, clean, trusted_joints
+from skelrec.motion.clips import Clip
+from skelrec.motion.recording import Recording
+from skelrec.motion.tracking import Tracker
 from skelrec.pages.document import page_path, write_page
 from skelrec.pages.guesses import guess_of, guesses_along, window_s
 from skelrec.pages.motion import figure_of, motion_of
 from skelrec.readers import Source, read
+from skelrec.readers.options import ReadKeywords
 from skelrec.recognizer import Recognizer
-from skelrec.recording import Recording
-from skelrec.tracking import Tracker
 
 if TYPE_CHECKING:
     from skelrec.streaming import Event

@@ -7,12 +7,12 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from skelrec.files import PathLike
-from skelrec.options import ReadKeywords, ReadOptions
+from skelrec.base.files import PathLike
+from skelrec.motion.recording import Recording
 from skelrec.readers.array import read_array
 from skelrec.readers.finding import find_recordings, recordings_under
 from skelrec.readers.formats import read_path
-from skelrec.recording import Recording
+from skelrec.readers.options import ReadKeywords, ReadOptions
 
 __all__ = ["Source", "find_recordings", "read", "recordings_under"]
 

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
+from skelrec.base.limits import check_size
 from skelrec.errors import RecordingError
-from skelrec.limits import check_size
-from skelrec.options import ReadOptions
-from skelrec.readers.joint_order import choose_layout, split_confidence, unflatten
-from skelrec.recording import Recording, build_recording
+from skelrec.motion.recording import Recording
+from skelrec.readers.interpret.joint_order import choose_layout, split_confidence, unflatten
+from skelrec.readers.interpret.settling import build_recording
+from skelrec.readers.options import ReadOptions
 
 _SHAPES = "(frames, joints, dims) or (frames, people, joints, dims)"
 

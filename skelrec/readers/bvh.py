@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from skelrec.base.limits import MAX_NESTING, check_size
+from skelrec.base.parallel import batched
+from skelrec.base.text import numbered_lines, open_text, shown
 from skelrec.errors import RecordingError
-from skelrec.limits import MAX_NESTING, check_size
-from skelrec.options import ReadOptions
-from skelrec.parallel import batched
-from skelrec.readers.joint_names import anatomical_names
-from skelrec.readers.poses import Poses, recording_of
-from skelrec.readers.text import numbered_lines, open_text, shown
-from skelrec.recording import Recording
+from skelrec.motion.recording import Recording
+from skelrec.readers.interpret.joint_names import anatomical_names
+from skelrec.readers.interpret.poses import Poses, recording_of
+from skelrec.readers.options import ReadOptions
 
 Doubles = NDArray[np.float64]
 NumberedLines = Iterator[tuple[int, str]]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from skelrec.arrays import Ints, Mask
+from skelrec.base.arrays import Ints, Mask
 
 MAX_WIDTH = 24
 _POWERS_OF_TEN = 10.0 ** np.arange(256)

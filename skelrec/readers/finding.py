@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from skelrec.files import PathLike, natural_key
+from skelrec.base.files import PathLike, natural_key
 from skelrec.readers.formats import JSON_SUFFIXES, SUFFIXES, TABLE_SUFFIXES
 
 _CLUTTER = ("__MACOSX", "__pycache__")

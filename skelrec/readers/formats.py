@@ -4,10 +4,10 @@ import stat
 from collections.abc import Callable
 from pathlib import Path
 
+from skelrec.base.limits import MAX_FILE_BYTES
 from skelrec.errors import RecordingError
-from skelrec.limits import MAX_FILE_BYTES
-from skelrec.options import ReadOptions
-from skelrec.recording import Recording
+from skelrec.motion.recording import Recording
+from skelrec.readers.options import ReadOptions
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".trc")
@@ -53,11 +53,12 @@ def _reader_for(path: Path) -> Callable[[Path, ReadOptions], Recording]:
 
         return read_bvh
     if suffix in JSON_SUFFIXES:
-        from skelrec.readers.json_file import read_json
+        from skelrec.readers.json.documents import read_json
 
         return read_json
     if suffix in TABLE_SUFFIXES:
-        from skelrec.readers import table, ultralytics
+        from skelrec.readers import ultralytics
+        from skelrec.readers.tables import table
 
         return ultralytics.read_labels if ultralytics.is_label_file(path) else table.read_table
     raise RecordingError(f"{path}: not a known kind of recording ({', '.join(SUFFIXES)})")

@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from skelrec.base.files import natural_key
 from skelrec.errors import RecordingError
-from skelrec.files import natural_key
-from skelrec.options import ReadOptions
+from skelrec.motion.recording import Recording
 from skelrec.readers.finding import list_folder, recordings_under
 from skelrec.readers.formats import check_file
-from skelrec.readers.gathering import Gathering, Row
-from skelrec.readers.json_file import json_rows
+from skelrec.readers.json.collector import Collector, Row
+from skelrec.readers.json.documents import json_rows
+from skelrec.readers.options import ReadOptions
 from skelrec.readers.ultralytics import label_rows
-from skelrec.recording import Recording
 
 _OPENPOSE = re.compile(r"(.*?)[0-9]{12}(_keypoints\.json)", re.IGNORECASE)
 _NAMED_BY_PICTURE = re.compile(r"().*(_keypoints\.json)", re.IGNORECASE)
@@ -38,7 +38,7 @@ def read_frame_files(path: Path, options: ReadOptions) -> Recording:
         count = 0 if wanted else sum(1 for _ in recordings_under(folder))
         found = f"{count:,} recordings, not the frames of one" if count else "no recordings"
         raise RecordingError(f"{path}: holds {found}")
-    gathering = Gathering(str(path))
+    gathering = Collector(str(path))
     for name in sorted(series[0], key=natural_key):
         rows = list(_rows(folder / name))
         frame = rows[0] if rows else Row(str(folder / name), [])

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skelrec.arrays import load_npz, read_npy
-from skelrec.clipset import ClipSet, is_prepared_set
+from skelrec.base.arrays import load_npz, read_npy
+from skelrec.base.text import squashed
 from skelrec.errors import RecordingError
-from skelrec.options import ReadOptions
-from skelrec.readers import vocabulary
+from skelrec.motion.clipset import ClipSet, is_prepared_set
+from skelrec.motion.recording import Recording
 from skelrec.readers.array import frames_of
-from skelrec.readers.poses import Poses, recording_of
-from skelrec.readers.text import squashed
-from skelrec.readers.timing import seconds_of
-from skelrec.recording import Recording
+from skelrec.readers.interpret import vocabulary
+from skelrec.readers.interpret.poses import Poses, recording_of
+from skelrec.readers.interpret.timing import seconds_of
+from skelrec.readers.options import ReadOptions
 
 
 def read_npy_file(path: Path, options: ReadOptions) -> Recording:

@@ -6,15 +6,15 @@ from typing import IO
 
 import numpy as np
 
-from skelrec.arrays import Floats, Ints
+from skelrec.base.arrays import Floats, Ints
+from skelrec.base.limits import MAX_LINE_BYTES, check_size
+from skelrec.base.text import BLOCK_SIZE, line_too_long, shown
 from skelrec.errors import RecordingError
-from skelrec.limits import MAX_LINE_BYTES, check_size
-from skelrec.options import ReadOptions
+from skelrec.motion.recording import Recording
 from skelrec.readers.decimals import MAX_WIDTH, parse_decimals
-from skelrec.readers.detections import by_frame
-from skelrec.readers.poses import Poses, recording_of
-from skelrec.readers.text import BLOCK_SIZE, line_too_long, shown
-from skelrec.recording import Recording
+from skelrec.readers.interpret.detections import by_frame
+from skelrec.readers.interpret.poses import Poses, recording_of
+from skelrec.readers.options import ReadOptions
 
 # A line's kind shows in its number of fields.
 _COUNT, _BODY, _JOINT = 1, 10, 12

@@ -7,10 +7,10 @@ import json
 import re
 from pathlib import Path
 
+from skelrec.base.text import NUMBER, open_text
 from skelrec.errors import RecordingError
 from skelrec.readers.formats import JSON_SUFFIXES, TABLE_SUFFIXES
-from skelrec.readers.point_columns import find_points
-from skelrec.readers.text import NUMBER, open_text
+from skelrec.readers.interpret.point_columns import find_points
 
 _HEAD = 2**16
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|notes?|changelog|requirements)([ ._-].*)?\.txt")

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from skelrec.base.text import numbered_lines, open_text
 from skelrec.errors import RecordingError
-from skelrec.options import ReadOptions
-from skelrec.readers.gathering import Gathering, Row
-from skelrec.readers.json_people import Person
-from skelrec.readers.text import numbered_lines, open_text
-from skelrec.recording import Recording
+from skelrec.motion.recording import Recording
+from skelrec.readers.json.collector import Collector, Row
+from skelrec.readers.json.people import Person
+from skelrec.readers.options import ReadOptions
 
 _BOX, _JOINTS = 5, 17
 
@@ -27,7 +27,7 @@ def is_label_file(path: Path) -> bool:
 
 def read_labels(path: Path, options: ReadOptions) -> Recording:
     """Read one file to which every frame was appended; only track ids can group its lines."""
-    gathering = Gathering(str(path))
+    gathering = Collector(str(path))
     for row in label_rows(path):
         gathering.add(row)
     return gathering.recording(options, "Ultralytics", {})

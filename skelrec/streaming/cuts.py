@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from skelrec.model_info import ModelInfo
+from skelrec.model.info import ModelInfo
 from skelrec.streaming.trail import TICK_S, Tick, Trail
 
 SHORTEST_S, LONGEST_S = 0.35, 16.0

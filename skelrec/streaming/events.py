@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from skelrec.tracking import PersonId
+from skelrec.motion.tracking import PersonId
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelrec.arrays import Floats, Ids, Times
+from skelrec.base.arrays import Floats, Ids, Times
+from skelrec.base.limits import check_size
 from skelrec.errors import RecordingError
 from skelrec.layouts import Layout
-from skelrec.limits import check_size
-from skelrec.options import ReadOptions
-from skelrec.readers.joint_order import split_confidence
-from skelrec.recording import settle_joints
-from skelrec.tracking import PersonId
+from skelrec.motion.tracking import PersonId
+from skelrec.readers.interpret.joint_order import split_confidence
+from skelrec.readers.interpret.settling import settle_joints
+from skelrec.readers.options import ReadOptions
 
 FrameIds = Sequence[PersonId | None] | None
 _SHAPES = "(joints, dims) or (people, joints, dims)"

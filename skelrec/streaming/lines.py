@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from skelrec.base.limits import MAX_LINE_BYTES
 from skelrec.errors import LayoutError, OnError, RecordingError, UsageError
-from skelrec.limits import MAX_LINE_BYTES
-from skelrec.readers.stream_frames import parse_frame
 from skelrec.streaming.events import Event
+from skelrec.streaming.json_frames import parse_frame
 from skelrec.streaming.stream import Stream
 
 

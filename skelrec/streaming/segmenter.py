@@ -7,12 +7,12 @@ An event is given out once the person has rested after it, or has moved on to so
 from dataclasses import replace
 from typing import NamedTuple
 
-from skelrec.head import remoteness
-from skelrec.model_info import ModelInfo
+from skelrec.fitting.solver import remoteness
+from skelrec.model.info import ModelInfo
+from skelrec.motion.tracking import PersonId
 from skelrec.streaming.cuts import CUT_EVERY_S, LONGEST_S, Cutter, Window
 from skelrec.streaming.events import Event
 from skelrec.streaming.trail import TICK_S, Trail
-from skelrec.tracking import PersonId
 
 _LEAST_QUALITY, _REMOTENESS_COST = 0.42, 0.5
 _DOUBT_COST, _EVENT_COST = 0.5, 0.12  # in seconds of motion explained

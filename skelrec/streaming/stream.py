@@ -12,16 +12,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelrec.arrays import Floats
-from skelrec.cleaning import trusted_joints
+from skelrec.base.arrays import Floats
 from skelrec.errors import LayoutError, RecordingError
 from skelrec.layouts import Layout, get_layout, map_joints
-from skelrec.options import DEFAULT_FPS, ReadOptions
-from skelrec.readers.joint_order import choose_layout, fits
-from skelrec.recording import Recording
+from skelrec.motion.cleaning import trusted_joints
+from skelrec.motion.clips import DEFAULT_FPS
+from skelrec.motion.recording import Recording
+from skelrec.readers.interpret.joint_order import choose_layout, fits
+from skelrec.readers.options import ReadOptions
 from skelrec.streaming.events import Event
 from skelrec.streaming.frames import Block, Frame, FrameIds, block_of, frame_values
-from skelrec.streaming.room import Question, Room, answer
+from skelrec.streaming.scene import Question, Scene, answer
 from skelrec.streaming.trail import TICK_S
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ MAX_FPS = 5_000
 _LATE_S = 1.0  # a frame older than this means that the clock was reset
 _TICK_SLACK = 1e-3  # keeps a frame that falls on a tick's edge from going either way by rounding
 
-Work = tuple[Room, list[Question]]
+Work = tuple[Scene, list[Question]]
 
 
 class Stream:
@@ -40,7 +41,7 @@ class Stream:
     def __init__(self, recognizer: "Recognizer", options: ReadOptions) -> None:
         self._recognizer, self._options = recognizer, options
         self._layout: Layout | None = None
-        self._room: Room | None = None
+        self._room: Scene | None = None
         self._frames: list[Frame] = []
         self._count, self._tick = 0, 0
         self._first_s = self._latest_s = -math.inf
@@ -79,10 +80,10 @@ class Stream:
         self._first_s = self._latest_s = -math.inf
         return _conclude([work])[0]
 
-    def _settle(self, layout: Layout) -> Room:
+    def _settle(self, layout: Layout) -> Scene:
         model = self._recognizer.model_for(layout.dims)
         map_joints(np.empty((0, len(layout), layout.dims), np.float32), layout, model.info.layout)
-        self._layout, self._room = layout, Room(model, self._recognizer.threshold_of(model))
+        self._layout, self._room = layout, Scene(model, self._recognizer.threshold_of(model))
         return self._room
 
     def _take(self, joints: ArrayLike | None, time_s: float | None, ids: FrameIds) -> Work | None:
@@ -173,7 +174,7 @@ def _alike(values: Floats, others: Floats) -> bool:
     return values.shape[1:] == others.shape[1:]
 
 
-def _advance(room: Room, block: Block | None, layout: Layout, now_s: float) -> Work:
+def _advance(room: Scene, block: Block | None, layout: Layout, now_s: float) -> Work:
     questions = []
     if block is not None:
         joints = trusted_joints(block.joints, block.confidence, layout, room.model.info.layout)

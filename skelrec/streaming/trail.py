@@ -7,11 +7,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from skelrec.arrays import Floats, Times
-from skelrec.cleaning import Track
-from skelrec.gaps import fill_gaps
+from skelrec.base.arrays import Floats, Times
 from skelrec.layouts import Layout
-from skelrec.tracking import PersonId, body_size, mean_seen
+from skelrec.motion.cleaning import Track
+from skelrec.motion.gaps import fill_gaps
+from skelrec.motion.geometry import body_size, mean_seen
+from skelrec.motion.tracking import PersonId
 
 TICK_S = 0.2
 _PAUSE_S = 0.7

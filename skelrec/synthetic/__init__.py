@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
 from skelrec.errors import UsageError
 from skelrec.layouts import LAYOUTS, map_joints
 from skelrec.synthetic import gestures, movements

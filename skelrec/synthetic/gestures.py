@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skelrec.arrays import Times
+from skelrec.base.arrays import Times
 from skelrec.synthetic.puppet import FOREARM, UPPER_ARM, Puppet, unit
 
 MIDLINE = -0.18  # seen from a shoulder

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelrec.arrays import Floats, Times
-from skelrec.variety import rotations
+from skelrec.base.arrays import Floats, Times
+from skelrec.motion.geometry import rotations
 
 # Lengths are in metres and angles in radians. Vectors are (right, up, forward), except that a
 # limb's first component points outward, so that one value serves either side.

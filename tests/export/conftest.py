@@ -3,8 +3,8 @@ import pytest
 import torch
 from onnx import helper
 
-from skelrec.session import open_session
-from skelrec_export.builder import Builder, port
+from skelrec.model.builder import Builder, port
+from skelrec.model.session import open_session
 from skelrec_export.tracing import OPSET
 
 

@@ -7,15 +7,15 @@ import pytest
 
 from skelrec import Recognizer
 from skelrec.errors import DataError, ModelError, UsageError
-from skelrec.model import Model
+from skelrec.model.model import Model
 from skelrec.synthetic import synthetic_motion
 from skelrec_export import export, exporting, graph
 from skelrec_export.parity import relative_errors
 from skelrec_export.tracing import traced
-from skelrec_pretrain.embedder import Embedder
-from skelrec_pretrain.frozen import load_frozen
+from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.pretraining import pretrain
 from skelrec_pretrain.probing import probe
+from skelrec_pretrain.runs.frozen import load_frozen
 from training_data import TINY, waving_set
 from writers import write_skeleton
 

@@ -11,13 +11,13 @@ import torch
 import skelrec_pretrain
 from skelrec.errors import DeviceError, ModelError
 from skelrec.layouts import LAYOUTS
-from skelrec.session import open_session
-from skelrec_export.builder import Builder
+from skelrec.model.builder import Builder
+from skelrec.model.session import open_session
 from skelrec_export.graph import encoder_graph
 from skelrec_export.int8 import quantised
 from skelrec_export.parity import check_parity, relative_errors
 from skelrec_pretrain.config import Config
-from skelrec_pretrain.embedder import Embedder
+from skelrec_pretrain.encoders.embedder import Embedder
 from training_data import waving_set
 
 BASE = Config(frames=16, width=64, normalisation="body", views=("joint",), gru_layers=1)

@@ -8,9 +8,9 @@ from recipe.finetuning import FineTuning, Takes
 from skelrec.layouts import LAYOUTS
 from skelrec.synthetic import ACTIONS, perform
 from skelrec_pretrain.config import AsymmetricConfig, Schedule
-from skelrec_pretrain.distributed import choose_device
-from skelrec_pretrain.embedder import Embedder
-from skelrec_pretrain.loop import Trainer
+from skelrec_pretrain.encoders.embedder import Embedder
+from skelrec_pretrain.training.distributed import choose_device
+from skelrec_pretrain.training.loop import Trainer
 
 
 @pytest.mark.parametrize("layout", ["common13", "common13_2d"])

@@ -2,8 +2,8 @@ import pytest
 
 from skelrec.errors import UsageError
 from skelrec_pretrain.config import AsymmetricConfig, Schedule, TopomaskConfig
-from skelrec_pretrain.loop import learning_rate
 from skelrec_pretrain.overrides import overridden, parse_assignments
+from skelrec_pretrain.training.loop import learning_rate
 
 
 def test_values_take_their_settings_types():

@@ -5,16 +5,16 @@ import torch
 from torch.testing import assert_close
 
 from skelrec.errors import DataError, DeviceError, UsageError
-from skelrec_pretrain.batches import ClipBank
 from skelrec_pretrain.config import CONFIGS
-from skelrec_pretrain.embedder import Embedder
-from skelrec_pretrain.loop import Trainer, TrainingError
+from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.methods import build_objective
 from skelrec_pretrain.overrides import overridden
 from skelrec_pretrain.presets import PRETRAINING
 from skelrec_pretrain.pretraining import pretrain
 from skelrec_pretrain.probing import probe
-from skelrec_pretrain.run import Run
+from skelrec_pretrain.runs.run import Run
+from skelrec_pretrain.training.batches import ClipBank
+from skelrec_pretrain.training.loop import Trainer, TrainingError
 from training_data import KINECT2, TINY, waving_set
 
 CLIPS = waving_set(people=2)

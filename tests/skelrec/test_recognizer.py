@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skelrec import Recognizer, SkelrecError
-from skelrec.clips import blend_frames
 from skelrec.errors import DeviceError, ModelError
 from skelrec.layouts import LAYOUTS
+from skelrec.motion.clips import blend_frames
+from skelrec.motion.geometry import rotations
 from skelrec.synthetic import synthetic_motion
-from skelrec.variety import rotations
 from skelrec_models import model_path
 from writers import in_layout, write_skeleton
 

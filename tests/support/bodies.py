@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from skelrec.cleaning import clean
 from skelrec.layouts import LAYOUTS, map_joints
 from skelrec.layouts.layout import Layout
+from skelrec.motion.cleaning import clean
 from skelrec.synthetic import synthetic_motion
 from writers import in_layout
 

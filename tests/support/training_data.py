@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from skelrec.clips import Clip
-from skelrec.clipset import ClipSet
 from skelrec.layouts import LAYOUTS
+from skelrec.motion.clips import Clip
+from skelrec.motion.clipset import ClipSet
 
 KINECT2 = LAYOUTS["kinect2"]
 _SHARED = {"epochs": 1, "batch_size": 6, "frames": 8, "width": 8, "projection_size": 8}

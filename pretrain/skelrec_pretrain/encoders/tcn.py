@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from skelrec.layouts import Layout
-from skelrec_pretrain.body_frame import across_weights, anchor_weights
+from skelrec_pretrain.encoders.body_frame import across_weights, anchor_weights
 
 _USUAL_S = 2.5
 _TIME_WEIGHTS = (1.0, 0.8, 0.6, 0.45)  # of the cosine terms that summarise time, slowest first

@@ -13,8 +13,8 @@ from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from skelrec.base.limits import MAX_FILE_BYTES, MAX_SET_BYTES
 from skelrec.errors import DataError, RecordingError
-from skelrec.limits import MAX_FILE_BYTES, MAX_SET_BYTES
 
 _TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, LZMAError, EOFError, RuntimeError)

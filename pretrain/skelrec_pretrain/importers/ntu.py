@@ -6,7 +6,7 @@ from functools import partial
 
 from skelrec.errors import RecordingError
 from skelrec.layouts import LAYOUTS
-from skelrec.options import ReadOptions
+from skelrec.readers.options import ReadOptions
 from skelrec.readers.skeleton import parse_skeleton
 from skelrec_pretrain.importers.members import Member
 from skelrec_pretrain.importers.plan import Example, Plan, matching, names_in, number

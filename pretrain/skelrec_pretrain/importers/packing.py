@@ -5,13 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from skelrec.cleaning import clean, clip_of
-from skelrec.clipset import ClipSet, spans_of
+from skelrec.base.files import natural_key
+from skelrec.base.parallel import Progress, map_in_processes
 from skelrec.datasets import FILES_WORTH_WORKERS
 from skelrec.errors import DataError, OnError, SkelrecError
-from skelrec.files import natural_key
-from skelrec.parallel import map_in_processes
-from skelrec.progress import Progress
+from skelrec.motion.cleaning import clean, clip_of
+from skelrec.motion.clipset import ClipSet, spans_of
 from skelrec_pretrain.importers.plan import Example, Plan, Reader
 
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from skelrec.arrays import Floats
+from skelrec.base.arrays import Floats
 from skelrec.errors import DataError, RecordingError, SkelrecError
 from skelrec.layouts import LAYOUTS
-from skelrec.options import ReadOptions
-from skelrec.recording import build_recording
+from skelrec.readers.interpret.settling import build_recording
+from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.importers.members import Member
 from skelrec_pretrain.importers.plan import Example, Plan, matching, names_in
 

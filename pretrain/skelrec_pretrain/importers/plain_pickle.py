@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skelrec.base.limits import MAX_SET_BYTES
 from skelrec.errors import DataError
-from skelrec.limits import MAX_SET_BYTES
 
 
 class _Dtype:

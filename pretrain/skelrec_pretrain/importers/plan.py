@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from skelrec.errors import SkelrecError
 from skelrec.layouts import Layout
-from skelrec.recording import Recording
+from skelrec.motion.recording import Recording
 from skelrec_pretrain.importers.members import Member
 
 HALF_MILLIMETRE = 0.0005  # as int16 this reaches 16 m, twice a depth camera's range

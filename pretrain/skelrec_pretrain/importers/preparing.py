@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from skelrec.clipset import ClipSet
+from skelrec.base.files import PathLike, require_suffix
+from skelrec.base.parallel import Progress, silent
+from skelrec.base.text import open_text
 from skelrec.datasets import load_clips
 from skelrec.errors import DataError, OnError, SkelrecError, raise_error
-from skelrec.files import PathLike, require_suffix
-from skelrec.options import ReadOptions
-from skelrec.progress import Progress, silent
-from skelrec.readers.text import open_text
+from skelrec.motion.clipset import ClipSet
+from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.importers import members, ntu, pku_mmd, pyskl, small_sets
 from skelrec_pretrain.importers.packing import pack
 from skelrec_pretrain.importers.plan import Plan

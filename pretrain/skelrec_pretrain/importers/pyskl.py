@@ -9,9 +9,9 @@ import numpy as np
 
 from skelrec.errors import DataError, RecordingError
 from skelrec.layouts import Layout
-from skelrec.options import ReadOptions
-from skelrec.readers.joint_order import choose_layout, fits, split_confidence
-from skelrec.recording import build_recording
+from skelrec.readers.interpret.joint_order import choose_layout, fits, split_confidence
+from skelrec.readers.interpret.settling import build_recording
+from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.importers import ntu
 from skelrec_pretrain.importers.plain_pickle import load_plain_pickle
 from skelrec_pretrain.importers.plan import Example, Plan, Reader, number

@@ -11,9 +11,9 @@ import numpy as np
 
 from skelrec.errors import DataError, RecordingError
 from skelrec.layouts import LAYOUTS
-from skelrec.options import ReadOptions
 from skelrec.readers.array import read_array
-from skelrec.readers.json_text import parse_line
+from skelrec.readers.json.text import parse_line
+from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.importers.members import Member
 from skelrec_pretrain.importers.plan import Example, Plan, Reader, matching, names_in, number
 

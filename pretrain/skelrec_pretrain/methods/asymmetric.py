@@ -7,11 +7,11 @@ from torch import Tensor, nn
 
 from skelrec.layouts import Layout
 from skelrec_pretrain.augment.pipelines import branch, restyle
-from skelrec_pretrain.batches import Batch
 from skelrec_pretrain.config import AsymmetricConfig, View
 from skelrec_pretrain.encoders import Encoder, build_encoder
+from skelrec_pretrain.encoders.views import Views
 from skelrec_pretrain.methods.moco import MoCo, nce, similarities
-from skelrec_pretrain.views import Views
+from skelrec_pretrain.training.batches import Batch
 
 
 class Asymmetric(nn.Module):

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from skelrec_pretrain import distributed
 from skelrec_pretrain.config import Config
 from skelrec_pretrain.encoders import Encoder, frames_in_groups
+from skelrec_pretrain.training import distributed
 
 
 class Network(nn.Module):

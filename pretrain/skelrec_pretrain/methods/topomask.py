@@ -10,13 +10,13 @@ from skelrec_pretrain.augment.masking import draw_hidden, part_matrix
 from skelrec_pretrain.augment.mixing import mix
 from skelrec_pretrain.augment.spatial import shear
 from skelrec_pretrain.augment.temporal import crop_resize
-from skelrec_pretrain.batches import Batch
 from skelrec_pretrain.config import TopomaskConfig, View
 from skelrec_pretrain.encoders import Encoder, build_encoder
 from skelrec_pretrain.encoders.gru import xavier_gru
 from skelrec_pretrain.encoders.recurrence import run_gru
 from skelrec_pretrain.methods.dropping import build_dropping
 from skelrec_pretrain.methods.moco import MoCo, log_probabilities, nce
+from skelrec_pretrain.training.batches import Batch
 
 
 class Topomask(nn.Module):

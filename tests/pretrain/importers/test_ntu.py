@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from bodies import MOTION, PAIR
-from skelrec.clipset import ClipSet
 from skelrec.errors import DataError
+from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.importers import ntu, prepare
 from skelrec_pretrain.importers.members import Member
 from writers import write_skeleton

@@ -2,11 +2,11 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from skelrec import Recognizer
-from skelrec.cleaning import Track
-from skelrec.head import Head, Known
+from skelrec.fitting.solver import Head, Known
 from skelrec.layouts import LAYOUTS
-from skelrec.model_info import ModelInfo
-from skelrec.model_writer import write_model
+from skelrec.model.info import ModelInfo
+from skelrec.model.writer import write_model
+from skelrec.motion.cleaning import Track
 from skelrec.pages.guesses import guesses_along
 
 

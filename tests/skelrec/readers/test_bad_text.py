@@ -8,7 +8,7 @@ import pytest
 from bodies import MOTION, PAIR, assert_shows
 from skelrec import SkelrecError, read
 from skelrec.errors import RecordingError
-from skelrec.readers.stream_frames import parse_frame
+from skelrec.streaming.json_frames import parse_frame
 from writers import write_as
 
 POSE = MOTION[0].astype(float).round(2).tolist()

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from bodies import BYSTANDER, MOTION, PAIR, assert_shows
 from skelrec import Recognizer, SkelrecError, read
-from skelrec.cleaning import clean
 from skelrec.layouts import LAYOUTS
+from skelrec.motion.cleaning import clean
 from skelrec.synthetic import synthetic_motion
 from writers import FORMATS, PICTURE, in_layout, write_as, write_npy
 
@@ -191,8 +191,8 @@ def test_json_saved_another_way(tmp_path, format, way):
 def test_blocks_may_end_anywhere(tmp_path, monkeypatch, format):
     path, _ = write_as(format, PAIR[:6], tmp_path)
     whole = read(path, **needed(format))
-    for module in ("text", "json_text", "skeleton"):
-        monkeypatch.setattr(f"skelrec.readers.{module}.BLOCK_SIZE", 97)
+    for module in ("base.text", "readers.json.text", "readers.skeleton"):
+        monkeypatch.setattr(f"skelrec.{module}.BLOCK_SIZE", 97)
     assert_same(read(path, **needed(format)), whole)
 
 

@@ -1,0 +1,81 @@
+"""Spreading work over the cores, lazily and in order, and reporting its progress."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from skelrec.errors import SkelrecError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress = Callable[[int, int, str], None]
+"""Called with the steps done, the steps in all, and a short note."""
+
+
+def silent(done: int, total: int, note: str) -> None:
+    """Ignore progress."""
+
+
+def core_count() -> int:
+    """Return the number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Yield lists of `size` items; the last may be shorter."""
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def map_in_processes(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    processes: int | None = None,
+    chunk: int = 32,
+) -> Iterator[Result]:
+    """Yield `function(item)` in order, holding only a few chunks at a time.
+
+    With one process, everything runs here. Otherwise workers are spawned, so `function` must
+    pickle and a calling script needs its `if __name__ == "__main__"` guard.
+    """
+    processes = processes or core_count()
+    if processes == 1:
+        yield from map(function, items)
+        return
+
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Forking is unsafe once onnxruntime or torch has started threads.
+    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker)
+    pending: deque[Future[list[Result]]] = deque()
+    try:
+        for batch in batched(items, chunk):
+            pending.append(pool.submit(_map_chunk, function, batch))
+            if len(pending) > 2 * processes:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    except BrokenExecutor as error:
+        raise SkelrecError(
+            "a worker process ended early: was it killed, or out of memory?"
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Once a large block has been freed, glibc keeps memory instead of mapping it for every file.
+    bytes(2**24)
+
+
+def _map_chunk(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
+    return [function(item) for item in batch]

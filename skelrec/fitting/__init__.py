@@ -1,0 +1,1 @@
+"""Learning classes on a frozen encoder, without torch."""

@@ -1,0 +1,1 @@
+"""Recordings, the people followed through them, and the clips cut from them."""

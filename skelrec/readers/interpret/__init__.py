@@ -1,0 +1,1 @@
+"""Settling what a source's numbers mean: joints, axes, times and people."""

@@ -1,0 +1,1 @@
+"""The JSON that pose estimators and their users' scripts write."""
