@@ -51,6 +51,9 @@ class BodyFrame(nn.Module):
     to_squares: Tensor
     to_lengths: Tensor
     to_heading: Tensor
+    along_x: Tensor
+    to_turn: Tensor
+    upright: Tensor
 
     def __init__(self, layout: Layout) -> None:
         super().__init__()
@@ -66,17 +69,27 @@ class BodyFrame(nn.Module):
             if f"left_{name}" in index and f"right_{name}" in index
         ]
         self.turns = layout.dims == 3 and bool(across)
-        # A pose is one row of joints * dims, and these matrices act on it: onnxruntime is several
+        # A pose x is one row of joints * dims, and these matrices act on it: onnxruntime is several
         # times faster on long rows than on triples.
         eye, axes = torch.eye(len(layout)), torch.eye(layout.dims)
         starts, ends = torch.tensor([*lengths, *across]).T
         expected = torch.tensor([*lengths.values()] + [0.0] * len(across))[:, None]
         matrices = {
+            # origin[d] = Σ anchor[v] x[v, d], repeated for each joint
             "to_origin": torch.kron(anchor_weights(layout)[:, None].repeat(1, len(layout)), axes),
+            # bones[b] = x[end of b] − x[start of b]; the last ones run across the trunk
             "to_bones": torch.kron((eye[ends] - eye[starts]).T.contiguous(), axes),
+            # squares[b] = Σ row[b, :], without the bones across the trunk
             "to_squares": torch.eye(len(ends), len(lengths)).repeat_interleave(layout.dims, 0),
+            # Σ typical length of b, over the bones that are seen
             "to_lengths": expected.repeat_interleave(layout.dims, 0) / layout.dims,
+            # line = Σ bones[b] over those across the trunk, in x and z
             "to_heading": torch.kron((expected == 0).float(), axes[:, ::2].contiguous()),
+            # A line too short to matter, which means no turn where no other was ever seen.
+            "along_x": torch.tensor([1e-12, 0]),
+            # (cos, sin) becomes [[cos, 0, −sin], [0, 0, 0], [sin, 0, cos]]; `upright` keeps y.
+            "to_turn": torch.tensor([[1.0, 0, 0, 0, 0, 0, 0, 0, 1], [0, 0, -1, 0, 0, 0, 1, 0, 0]]),
+            "upright": torch.tensor([0.0, 1, 0]).diag(),
         }
         for name, matrix in matrices.items():
             self.register_buffer(name, matrix, persistent=False)
@@ -102,15 +115,13 @@ class BodyFrame(nn.Module):
         points = (rows - origin) * all_seen
         if not self.turns:
             return (points * scale).reshape(joints.shape)
-        turn = _turn(early @ bones @ self.to_heading)
+        turn = self._turn(early @ bones @ self.to_heading)
         return (points.reshape(-1, frames * people * count, 3) @ (turn * scale)).reshape(
             joints.shape
         )
 
-
-def _turn(line: Tensor) -> Tensor:
-    """Return the (N, 3, 3) turn about y that lays a line's (N, 1, 2) x and z along x."""
-    line = line + line.new_tensor([1e-12, 0])  # no turn where no line was ever seen
-    cos_sin = line / (line * line).sum(2, keepdim=True).sqrt()
-    places = line.new_tensor([[1, 0, 0, 0, 0, 0, 0, 0, 1], [0, 0, -1, 0, 0, 0, 1, 0, 0]])
-    return (cos_sin @ places).reshape(-1, 3, 3) + line.new_tensor([0, 1, 0]).diag()
+    def _turn(self, line: Tensor) -> Tensor:
+        """Return the (N, 3, 3) turn about y that lays a line's (N, 1, 2) x and z along x."""
+        line = line + self.along_x
+        cos_sin = line / (line * line).sum(2, keepdim=True).sqrt()
+        return (cos_sin @ self.to_turn).reshape(-1, 3, 3) + self.upright

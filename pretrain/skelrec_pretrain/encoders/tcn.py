@@ -1,4 +1,9 @@
-"""A small temporal convolution net: the encoder of the shipped models."""
+"""A small temporal convolution net: the encoder of the shipped models.
+
+Slices, sums and shifts are written as products with constant matrices, because onnxruntime is
+several times faster on long rows than on triples. No step copies anything from the host, so a
+CUDA graph can capture it.
+"""
 
 import math
 
@@ -28,6 +33,7 @@ class PoseFeatures(nn.Module):
     to_squares: Tensor
     to_heading: Tensor
     quarter_turn: Tensor
+    level: Tensor
 
     def __init__(self, layout: Layout, people: int) -> None:
         super().__init__()
@@ -35,27 +41,42 @@ class PoseFeatures(nn.Module):
         across = across_weights(layout)
         self.turns = dims == 3 and bool(across.any())
         self.size = people * (joints * ((3 + self.turns) * dims + 1) + 2 * dims)
-        # A body is one row, which these matrices act on: onnxruntime is several times faster on
-        # long rows than on triples. "Places" are (dims, joints + 1): the pose, and last the path.
+        # A body x is one row, which these matrices act on. "Places" are (dims, joints + 1): each
+        # joint, and last the path, which is the point between the shoulders.
         eye, axes, any_axis = torch.eye(joints), torch.eye(dims), torch.ones(dims, dims)
         to_pose, last = torch.eye(joints + 1, joints), torch.eye(joints + 1)[-1:]
         by_axis = torch.eye(joints * dims).view(-1, joints, dims).transpose(1, 2).flatten(1)
         matrices = {
+            # places[d, v] = x[v, d], and 0 for the path
             "to_places": by_axis @ _kron(axes, to_pose.T),
+            # visible[d, v] = Σ |x[v, :]|, and the sum over all joints for the path
             "to_visible": by_axis @ _kron(any_axis, to_pose.T + last),
+            # path[d] = Σ anchor[v] places[d, v]
             "to_path": _kron(axes, to_pose @ anchor_weights(layout)[:, None]),
+            # −path[d] for each joint, and +path[d] for the path
             "from_path": _kron(axes, 2 * last - 1),
+            # pose[d, v] = places[d, v], which drops the path
             "to_pose": _kron(axes, to_pose),
+            # bones[d, v] = places[d, v] − places[d, parent of v]
             "to_bones": _kron(axes, to_pose @ (eye - eye[:, list(layout.parents)])),
+            # squares[d, v] = Σ row[:, v]
             "to_squares": _kron(any_axis, eye),
+            # line = (right − left) of the shoulders plus that of the hips, in x and z
             "to_heading": _kron(axes[:, ::2], across[:, None]),
+            # (x, y, z) becomes (z, 0, −x) for every joint
             "quarter_turn": _kron(torch.tensor([[0.0, 0, -1], [0, 0, 0], [1, 0, 0]]), eye),
+            # 1 for x and z, which a turn changes, and 0 for y
+            "level": torch.tensor([1.0, 0, 1]).repeat_interleave(joints),
         }
         for name, matrix in matrices.items():
             self.register_buffer(name, matrix, persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
         """Map (N, T, M, V, dims), zero where missing, to (N, T, size)."""
+        # Half precision would lose the tiny terms that keep an unseen body from dividing by zero.
+        if torch.is_autocast_enabled(x.device.type):
+            with torch.autocast(x.device.type, enabled=False):
+                return self(x.float())
         _, frames, people, joints, dims = x.shape
         x = x.reshape(-1, joints * dims)
         visible = (x.abs() @ self.to_visible).sign()
@@ -68,17 +89,18 @@ class PoseFeatures(nn.Module):
         def by_frame(rows: Tensor) -> Tensor:
             return rows.reshape(-1, frames, people * rows.shape[1])
 
-        later = [max(frame, 1) for frame in range(frames)]
-        change = x.new_tensor([[(t == at) - (t == at - 1) for t in range(frames)] for at in later])
+        # step[t] = places[t] − places[t − 1] where both are seen; the first repeats the second.
+        time = torch.arange(frames, device=x.device)
+        later = time.clamp(min=1)
+        change = _picking(later, time, x) - _picking(later - 1, time, x)
         step = (8 * change @ by_frame(places)) * (change.abs() @ by_frame(visible) - 1).relu()
         pose, unseen = places @ (2 * self.to_pose), 1 - visible[:, :joints]
         parts = [pose, bones, (path * 0.7).tanh() * 3, unseen]
         if self.turns:
-            near = [[max(0, 3 - abs(t - at)) for t in range(frames)] for at in range(frames)]
-            line = (x.new_tensor(near) @ by_frame(pose @ self.to_heading)).reshape(-1, 2)
+            near = (3 - (time[:, None] - time).abs()).clamp(min=0).to(x.dtype)  # smooths over time
+            line = (near @ by_frame(pose @ self.to_heading)).reshape(-1, 2)
             cos_sin = line / ((line * line) @ x.new_ones(2, 1) + 1).sqrt()
-            level = x.new_tensor([1, 0, 1]).repeat_interleave(joints)
-            cos, sin = cos_sin[:, :1] * level + (1 - level), cos_sin[:, 1:]
+            cos, sin = cos_sin[:, :1] * self.level + (1 - self.level), cos_sin[:, 1:]
             parts[1:2] = [rows * cos + (rows @ self.quarter_turn) * sin for rows in (pose, bones)]
         return torch.cat([step.tanh() * 2, *map(by_frame, parts)], -1)
 
@@ -94,9 +116,10 @@ class TimeBlock(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         _, frames, width = x.shape
-        reaches = (-self.dilation, 0, self.dilation)
-        sources = [frame + reach for frame in range(frames) for reach in reaches]
-        shifts = x.new_tensor([[t == source for t in range(frames)] for source in sources])
+        # taps[t] = (x[t − dilation], x[t], x[t + dilation]), with zeros beyond the ends.
+        time = torch.arange(frames, device=x.device)
+        sources = torch.stack([time - self.dilation, time, time + self.dilation], 1).flatten()
+        shifts = _picking(sources, time, x)
         taps = (shifts @ self.norm(x)).reshape(-1, 3 * width)
         return x + self.mix(taps).relu().reshape(-1, frames, width)
 
@@ -146,12 +169,18 @@ def _pairs(x: Tensor) -> Tensor:
 
 
 def _over_time(x: Tensor) -> Tensor:
+    """Map (N, T, C) to the first terms of its cosine transform over time, side by side."""
     frames = x.shape[1]
+    angles = (torch.arange(frames, device=x.device) + 0.5) * (math.pi / frames)
     terms = [
-        [weight * math.cos(math.pi * order * (t + 0.5) / frames) / frames for t in range(frames)]
-        for order, weight in enumerate(_TIME_WEIGHTS)
+        (order * angles).cos() * (weight / frames) for order, weight in enumerate(_TIME_WEIGHTS)
     ]
-    return (x.new_tensor(terms) @ x).flatten(1)
+    return (torch.stack(terms).to(x.dtype) @ x).flatten(1)
+
+
+def _picking(sources: Tensor, time: Tensor, like: Tensor) -> Tensor:
+    """Return the matrix whose row i picks frame `sources[i]`, or nothing if there is none."""
+    return (sources[:, None] == time).to(like.dtype)
 
 
 def _kron(left: Tensor, right: Tensor) -> Tensor:
