@@ -5,21 +5,25 @@ import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skelrec.base.arrays import ZIP_ERRORS, Floats, Ints, Mask, load_npz
+from skelrec.base.arrays import ZIP_ERRORS, Floats, Ints, Mask, Times, load_npz
 from skelrec.base.files import PathLike, atomic_write
 from skelrec.base.limits import MAX_SET_BYTES
 from skelrec.errors import DataError, LayoutError, UsageError
-from skelrec.layouts import Layout, layout_from_names, map_joints
+from skelrec.layouts import Layout, map_joints
+from skelrec.motion.cleaning import MIN_CONFIDENCE
 from skelrec.motion.clips import Clip
 from skelrec.motion.gaps import fill_gaps
+from skelrec.motion.marks import Marks
+from skelrec.motion.prepared import NO_LABEL, SPLIT_PREFIX, fields_of, segment_arrays, spans_of
+from skelrec.motion.recording import Recording
 
 FORMAT_VERSION = 1
-_SPLIT = "split_"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +35,14 @@ class ClipSet:
             and a missing joint is all zeros.
         spans: (clips, 2), each clip's first frame and the frame after its last.
         layout, people: what `clip` returns.
-        labels: (clips,) indices into `class_names`, where known.
+        labels: (clips,) indices into `class_names`, where known; -1 for a clip that has none.
+        class_names: the classes of the labels and of the marks.
         subjects: (clips,) who performs each clip, where known.
         splits: per split, (clips,) True on the training side.
+        marks: for each clip its marks, on its own `time_s`; None for a clip that is not marked.
+        paths: for each clip the file that it was read from; None in a prepared set.
+        confidence: (all frames, people, joints), where a prepared set has one.
+        notes: what was assumed in reading the clips, each once.
     """
 
     stored: NDArray[Any]
@@ -49,20 +58,46 @@ class ClipSet:
     subjects: NDArray[Any] | None = None
     splits: Mapping[str, Mask] = field(default_factory=dict)
     source: str = "clips"
+    marks: tuple[Marks | None, ...] = ()
+    paths: tuple[Path | None, ...] = ()
+    confidence: NDArray[Any] | None = None
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("marks", "paths"):
+            if not getattr(self, name):
+                object.__setattr__(self, name, (None,) * len(self))
 
     def __len__(self) -> int:
         return len(self.spans)
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether any clip has marks."""
+        return any(marks is not None for marks in self.marks)
+
     def clip(self, index: int) -> Clip:
         """Return one clip, NaN where a joint is missing."""
-        start, end = self.spans[index]
-        stored = self.stored[start:end, : self.people]
-        joints = stored.astype(np.float32) * np.float32(self.unit)
-        joints[(stored == 0).all(axis=-1)] = np.nan
+        joints, time_s = self._frames(index, self.people)
         if absent := self.people - joints.shape[1]:
             joints = np.pad(joints, [(0, 0), (0, absent), (0, 0), (0, 0)], constant_values=np.nan)
-        time_s = self.time_s[start:end].astype(np.float64)
         return Clip(fill_gaps(map_joints(joints, self.stored_layout, self.layout), time_s), time_s)
+
+    def recording(self, index: int) -> Recording:
+        """Return one clip as it is stored, with all its people and on its own times."""
+        joints, time_s = self._frames(index, self.stored.shape[1])
+        return Recording(
+            joints, time_s, self.stored_layout, source=self.names[index], format="prepared set"
+        )
+
+    def _frames(self, index: int, people: int) -> tuple[Floats, Times]:
+        start, end = self.spans[index]
+        stored = self.stored[start:end, :people]
+        joints = stored.astype(np.float32) * np.float32(self.unit)
+        joints[(stored == 0).all(axis=-1)] = np.nan
+        if self.confidence is not None:
+            joints[self.confidence[start:end, :people] < MIN_CONFIDENCE] = np.nan
+        return joints, self.time_s[start:end].astype(np.float64)
 
     def resampled(self, frames: int) -> tuple[Floats, Floats]:
         """Return every clip as (clips, frames, people, joints, dims), and the durations."""
@@ -91,6 +126,47 @@ class ClipSet:
             labels=None if self.labels is None else self.labels[chosen],
             subjects=None if self.subjects is None else self.subjects[chosen],
             splits={name: training[chosen] for name, training in self.splits.items()},
+            marks=tuple(self.marks[index] for index in chosen),
+            paths=tuple(self.paths[index] for index in chosen),
+        )
+
+    def annotated(self) -> "ClipSet":
+        """Return the clips that have a label or marks, with a note on any that are left out."""
+        kept = np.array([marks is not None for marks in self.marks])
+        if self.labels is not None:
+            kept |= self.labels != NO_LABEL
+        if kept.all():
+            return self
+        if not kept.any():
+            raise self._unlabelled()
+        first = self.names[kept.argmin()]
+        note = f"recordings without a class or marks are left out: {(~kept).sum()}, such as {first}"
+        return replace(self.select(kept), notes=(*self.notes, note))
+
+    def cut(self) -> "ClipSet":
+        """Return the set with a labelled clip for each mark, in the place of the marked clips.
+
+        A mark in which nobody is seen gives no clip. Clips that are not marked stay as they are.
+        """
+        if not self.is_marked:
+            return self
+        pieces: list[tuple[int, int, int, int, str]] = []
+        for index, (start, end) in enumerate(self.spans.tolist()):
+            name, marks = self.names[index], self.marks[index]
+            if marks is None:
+                label = NO_LABEL if self.labels is None else int(self.labels[index])
+                pieces.append((index, start, end, label, name))
+            for mark in marks or ():
+                first, last = (start + frame for frame in mark.frames(self.time_s[start:end]))
+                if last > first:
+                    label = self.class_names.index(mark.label)
+                    pieces.append((index, first, last, label, f"{name}@{mark.start_s:.2f}s"))
+        if not pieces:
+            raise DataError(f"{self.source}: its marks name no action")
+        indices, starts, ends, labels, names = zip(*pieces, strict=True)
+        spans = np.column_stack([starts, ends])
+        return replace(
+            self.select(indices), spans=spans, labels=np.array(labels), names=names, marks=()
         )
 
     def split_name(self, split: str | None) -> str | None:
@@ -123,9 +199,17 @@ class ClipSet:
         return replace(self, layout=layout, people=people or self.people)
 
     def require_labels(self) -> Ints:
-        if self.labels is None:
-            raise DataError(f"{self.source}: has no labels; give it one sub-folder per class")
+        """Return each clip's label. Marked clips have theirs after `cut`."""
+        if self.labels is None or (self.labels == NO_LABEL).any():
+            raise self._unlabelled()
         return self.labels
+
+    def _unlabelled(self) -> DataError:
+        name = self.names[0 if self.labels is None else self.labels.argmin()]
+        return DataError(
+            f"{self.source}: has no labels for {name}; give it one sub-folder per class, "
+            "or put a NAME.marks.csv beside each recording"
+        )
 
     @classmethod
     def from_clips(
@@ -138,13 +222,21 @@ class ClipSet:
         subjects: ArrayLike | None = None,
         splits: Mapping[str, Mask] | None = None,
         source: str = "clips",
+        marks: Sequence[Marks | None] = (),
     ) -> "ClipSet":
-        """Pack clips that share a layout and a number of people."""
+        """Pack clips that share a layout and a number of people.
+
+        A marked clip keeps its times; those of the others start at 0.
+        """
+        times = [
+            clip.time_s - (clip.time_s[0] if own is None else 0)
+            for clip, own in zip(clips, marks or [None] * len(clips), strict=True)
+        ]
         stored = np.nan_to_num(np.concatenate([clip.joints for clip in clips]), copy=False)
         return cls(
             stored=stored,
             unit=1.0,
-            time_s=np.concatenate([clip.time_s - clip.time_s[0] for clip in clips]),
+            time_s=np.concatenate(times),
             spans=spans_of(np.cumsum([0, *(len(clip.time_s) for clip in clips)])),
             stored_layout=layout,
             layout=layout,
@@ -155,6 +247,7 @@ class ClipSet:
             subjects=None if subjects is None else np.asarray(subjects),
             splits=splits or {},
             source=source,
+            marks=tuple(marks),
         )
 
     def save(self, path: PathLike) -> None:
@@ -172,10 +265,18 @@ class ClipSet:
             "joint_names": self.stored_layout.joint_names,
             "layout": json.dumps(self.stored_layout.to_dict()),
             "name": self.names,
-            **{_SPLIT + name: training for name, training in self.splits.items()},
+            **{SPLIT_PREFIX + name: training for name, training in self.splits.items()},
         }
         if self.labels is not None:
             arrays |= {"label": self.labels, "class_names": self.class_names}
+        if self.is_marked:
+            times = [self.time_s[start:end] for start, end in self.spans]
+            arrays |= segment_arrays(self.marks, times, self.class_names)
+            arrays["class_names"] = np.array(self.class_names, str)
+        if self.confidence is not None:
+            arrays["confidence"] = self.confidence[frames]
+        if self.notes:
+            arrays["notes"] = self.notes
         if self.subjects is not None:
             arrays["subject"] = self.subjects
         with atomic_write(path) as partial, partial.open("wb") as file:
@@ -188,7 +289,7 @@ class ClipSet:
         try:
             if (version := int(arrays.get("format_version", 1))) > FORMAT_VERSION:
                 raise DataError(f"{path}: prepared-set format {version} needs a newer skelrec")
-            return _unpack(arrays, str(path))
+            return cls(**fields_of(arrays, str(path)))
         except KeyError as error:
             raise DataError(f"{path}: not a prepared set: it has no {error} array") from error
         except (ValueError, TypeError, IndexError) as error:
@@ -202,54 +303,3 @@ def is_prepared_set(path: PathLike) -> bool:
             return {"joints.npy", "offsets.npy", "unit.npy"} <= set(archive.namelist())
     except (OSError, *ZIP_ERRORS):
         return False
-
-
-def spans_of(offsets: Ints) -> Ints:
-    """Return the (clips, 2) spans between consecutive offsets."""
-    return np.stack([offsets[:-1], offsets[1:]], axis=1).astype(np.int64)
-
-
-def _unpack(arrays: dict[str, NDArray[Any]], source: str) -> ClipSet:
-    spans, stored, time_s = spans_of(arrays["offsets"]), arrays["joints"], arrays["time_s"]
-    if stored.ndim != 4 or stored.dtype.kind not in "iuf":
-        raise ValueError("joints must be numbers of shape (frames, people, joints, dims)")
-    if "layout" in arrays:
-        layout = Layout.from_dict(json.loads(str(arrays["layout"])), source)
-    else:
-        layout = layout_from_names([str(name) for name in arrays["joint_names"]], stored.shape[-1])
-    if stored.shape[2:] != (len(layout), layout.dims) or len(time_s) != len(stored):
-        raise ValueError("joints, joint_names and time_s do not fit each other")
-    if time_s.ndim != 1 or time_s.dtype.kind not in "iuf" or not np.isfinite(time_s).all():
-        raise ValueError("time_s needs a number for each frame")
-    if not 0 < float(arrays["unit"]) < np.inf:
-        raise ValueError("unit must be above 0")
-    if not len(spans) or spans.min() < 0 or spans.max() > len(stored) or np.diff(spans).min() < 1:
-        raise ValueError("offsets must rise from clip to clip and stay within the frames")
-    splits = {
-        key.removeprefix(_SPLIT): value.astype(bool)
-        for key, value in arrays.items()
-        if key.startswith(_SPLIT)
-    }
-    for key, value in arrays.items():
-        per_clip = key in ("name", "label", "subject") or key.startswith(_SPLIT)
-        if per_clip and value.shape != (len(spans),):
-            raise ValueError(f"{key} needs one value for each of the {len(spans)} clips")
-    labels = arrays["label"].astype(np.int64) if "label" in arrays else None
-    class_names = () if labels is None else tuple(map(str, arrays["class_names"]))
-    if labels is not None and not 0 <= labels.min() <= labels.max() < len(class_names):
-        raise ValueError("a label lies outside class_names")
-    return ClipSet(
-        stored=stored,
-        unit=float(arrays["unit"]),
-        time_s=time_s,
-        spans=spans,
-        stored_layout=layout,
-        layout=layout,
-        people=stored.shape[1],
-        names=tuple(map(str, arrays["name"])),
-        labels=labels,
-        class_names=class_names,
-        subjects=arrays.get("subject"),
-        splits=splits,
-        source=source,
-    )

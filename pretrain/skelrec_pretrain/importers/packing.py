@@ -10,7 +10,8 @@ from skelrec.base.parallel import Progress, map_in_processes
 from skelrec.datasets import FILES_WORTH_WORKERS
 from skelrec.errors import DataError, OnError, SkelrecError
 from skelrec.motion.cleaning import clean, clip_of
-from skelrec.motion.clipset import ClipSet, spans_of
+from skelrec.motion.clipset import ClipSet
+from skelrec.motion.prepared import spans_of
 from skelrec_pretrain.importers.plan import Example, Plan, Reader
 
 
