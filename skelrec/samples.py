@@ -21,7 +21,9 @@ def samples_of(
     for group in [[track] for track in tracks] if per_person else [tracks]:
         clip = clip_of(group, info.people)
         joints = clip.resampled(info.frames)
-        samples.append(Sample(joints, clip.duration_s, recording.source, group[0].id))
+        samples.append(
+            Sample(joints, clip.duration_s, recording.source, group[0].id, recording.notes)
+        )
     return samples
 
 

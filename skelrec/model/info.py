@@ -8,8 +8,9 @@ from typing import Any
 from skelrec.errors import LayoutError, ModelError
 from skelrec.layouts import Layout
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_THRESHOLD = 0.5
+POSTURES = ("standing", "sitting", "lying")
 _KEY = "skelrec"
 
 
@@ -24,6 +25,7 @@ class ModelInfo:
         threshold: a clip whose familiarity is below this is unknown.
         duration_range_s: the shortest and longest clips learned.
         class_durations_s: the same for each class, if its clips had a length of their own.
+        ongoing: the classes that go on for any time, so that any stretch of one is that class.
         held: the classes that are a pose held still, which a stream must not skip.
         training: how it was made, in plain JSON values.
         trained_on: the fingerprints of the labelled clips that it learned from.
@@ -37,6 +39,7 @@ class ModelInfo:
     threshold: float = DEFAULT_THRESHOLD
     duration_range_s: tuple[float, float] = (0.5, 15.0)
     class_durations_s: tuple[tuple[float, float], ...] = ()
+    ongoing: tuple[str, ...] = ()
     held: tuple[str, ...] = ()
     training: Mapping[str, Any] = field(default_factory=dict)
     trained_on: tuple[str, ...] = field(default=(), repr=False)
@@ -66,6 +69,7 @@ class ModelInfo:
                 class_durations_s=tuple(
                     (float(low), float(high)) for low, high in values["class_durations_s"]
                 ),
+                ongoing=tuple(values["held" if version == 1 else "ongoing"]),
                 held=tuple(values["held"]),
                 training=dict(values["training"]),
                 trained_on=tuple(values["trained_on"]),

@@ -36,6 +36,7 @@ class Model:
         expected = {"joints": [info.frames, info.people, len(info.layout), info.layout.dims]}
         if info.class_names:
             expected["scores"] = [len(info.class_names)]
+        self.outputs = frozenset(port.name for port in self._session.get_outputs())
         if any(shapes.get(name) != shape for name, shape in expected.items()):
             raise ModelError(f"{source}: damaged: its graph does not fit its metadata")
         on_cpu = max(1, _BATCH_POINTS // (info.frames * info.people * len(info.layout)))
@@ -67,6 +68,17 @@ class Model:
         self.require_classes()
         scores, familiarity = self._run(["scores", "familiarity"], joints, duration_s)
         return scores, familiarity
+
+    def window_scores(self, joints: Floats, duration_s: Floats) -> Floats:
+        """Return (clips, classes), from 0 to 1: how well a window is one whole action of each."""
+        if "window_scores" in self.outputs:
+            return self._run(["window_scores"], joints, duration_s)[0]
+        scores, familiarity = self.score(joints, duration_s)
+        return scores * familiarity[:, None]
+
+    def posture(self, joints: Floats, duration_s: Floats) -> Floats:
+        """Return (clips, 3): the probability of each of `POSTURES` at the end of each clip."""
+        return self._run(["posture"], joints, duration_s)[0]
 
     def require_classes(self) -> None:
         if not self.info.class_names:

@@ -32,6 +32,7 @@ class Prediction:
         reason: why `label` is None.
         person: who was judged: the source's id, or a number in order of appearance.
         dims: 2 or 3, which decides between the shipped models.
+        notes: what was assumed in reading the source, and in choosing the person.
     """
 
     file: str
@@ -42,6 +43,7 @@ class Prediction:
     reason: str | None
     person: PersonId
     dims: int
+    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """Return the line that `classify --json` prints."""
@@ -92,4 +94,5 @@ def judge(
         reason,
         sample.person,
         info.layout.dims,
+        sample.notes,
     )

@@ -17,6 +17,7 @@ class Sample:
     duration_s: float
     file: str
     person: PersonId = 0
+    notes: tuple[str, ...] = ()
 
 
 def stacked(samples: Sequence[Sample]) -> tuple[Floats, Floats]:
