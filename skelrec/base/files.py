@@ -15,7 +15,7 @@ PathLike = str | os.PathLike[str]
 def atomic_write(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path, with the same suffix, that replaces `path` on success."""
     target = Path(path)
-    partial = target.parent / f".{target.stem}.{os.urandom(4).hex()}.partial{target.suffix}"
+    partial = target.parent / f".{target.stem[:40]}.{os.urandom(4).hex()}.partial{target.suffix}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -23,8 +23,12 @@ def atomic_write(path: PathLike) -> Iterator[Path]:
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise DataError(f"{target}: cannot write: {error.strerror}") from error
+    except Exception as error:
+        # After a failed write, `torch.save` raises a RuntimeError of its own while closing.
+        cause = error.__context__ if isinstance(error, RuntimeError) else error
+        if not isinstance(cause, OSError):
+            raise
+        raise DataError(f"{target}: cannot write: {cause.strerror or cause}") from error
 
 
 def require_suffix(output: PathLike, *suffixes: str) -> None:
