@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -73,8 +74,18 @@ def map_in_processes(
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     # Once a large block has been freed, glibc keeps memory instead of mapping it for every file.
     bytes(2**24)
+
+
+def _exit_with_parent() -> None:
+    """A killed parent cannot stop its workers, which would wait for more work for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _map_chunk(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
