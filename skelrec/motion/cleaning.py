@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skelrec.base.arrays import Floats, Ids, Ints, Times
+from skelrec.base.arrays import Floats, Ints, Times
 from skelrec.errors import LayoutError, RecordingError
 from skelrec.layouts import Layout, map_joints
 from skelrec.motion.clips import Clip
 from skelrec.motion.gaps import fill_gaps
 from skelrec.motion.geometry import are_present, body_size, mean_seen, squared_length
 from skelrec.motion.recording import Recording
-from skelrec.motion.tracking import PersonId, Tracker
+from skelrec.motion.tracking import PersonId, Tracker, plain_id
 
 MIN_CONFIDENCE = 0.2
+CHOICE_NOTE = "several people are in view; the most active was judged (--per-person judges each)"
+_PARTNER_REACH = 4.0  # in body sizes
 # An extra track is a ghost if it is brief, a fragment, or stiller than any living person.
 _GHOST_TIME_SHARE, _GHOST_TIME_S = 0.25, 1.0
 _GHOST_JOINT_SHARE = 0.4
@@ -43,19 +45,48 @@ def trusted_joints(
 
 def clean(recording: Recording, layout: Layout | None = None) -> list[Track]:
     """Return the people of a recording on `layout`, without ghosts, the most active first."""
+    return clean_with_notes(recording, layout)[0]
+
+
+def clean_with_notes(
+    recording: Recording, layout: Layout | None = None
+) -> tuple[list[Track], tuple[str, ...]]:
+    """Return what `clean` does, and the recording's notes followed by the tracker's."""
     try:
         joints = trusted_joints(
             recording.joints, recording.confidence, recording.layout, layout or recording.layout
         )
     except LayoutError as error:
         raise LayoutError(f"{recording.source}: {error}") from error
-    tracks = []
-    for person, (frames, places) in _sightings(joints, recording).items():
+    tracks, tracker = [], Tracker()
+    for person, (frames, places) in _sightings(joints, recording, tracker).items():
         time_s = recording.time_s[frames]
         tracks.append(Track(person, fill_gaps(joints[frames, places], time_s), time_s))
     if not tracks:
         raise RecordingError(f"{recording.source}: nobody is seen with enough confidence")
-    return _without_ghosts(tracks) if len(tracks) > 1 else tracks
+    return _without_ghosts(tracks) if len(tracks) > 1 else tracks, recording.notes + tracker.notes
+
+
+def nearest_partner(pose: Floats, others: Floats) -> int | None:
+    """Return which of (people, joints, dims) a two-person model sees beside a pose, if any.
+
+    That is the nearest, provided that they are close enough to act together.
+    """
+    apart = squared_length(mean_seen(others) - mean_seen(pose))
+    within = np.flatnonzero(apart < (_PARTNER_REACH * body_size(pose)) ** 2)
+    return int(within[apart[within].argmin()]) if len(within) else None
+
+
+def with_partner(track: Track, tracks: Sequence[Track]) -> list[Track]:
+    """Return a track and, cut to its time, the one of `tracks` who is its partner, if any."""
+    others = []
+    for other in tracks:
+        shared = (other.time_s >= track.time_s[0]) & (other.time_s <= track.time_s[-1])
+        if other is not track and shared.any():
+            others.append(Track(other.id, other.joints[shared], other.time_s[shared]))
+    poses = np.array([mean_seen(one.joints.swapaxes(0, 1)) for one in (track, *others)])
+    partner = nearest_partner(poses[0], poses[1:])
+    return [track] if partner is None else [track, others[partner]]
 
 
 def clip_of(tracks: Sequence[Track], people: int = 1) -> Clip:
@@ -72,30 +103,19 @@ def clip_of(tracks: Sequence[Track], people: int = 1) -> Clip:
     return Clip(joints, time_s)
 
 
-def _sightings(joints: Floats, recording: Recording) -> dict[PersonId, tuple[Ints, Ints]]:
+def _sightings(
+    joints: Floats, recording: Recording, tracker: Tracker
+) -> dict[PersonId, tuple[Ints, Ints]]:
     """Return each person's frames and places, rejoining an id that returns after an absence."""
     ids = recording.ids
     if joints.shape[1] == 1 and (ids is None or (ids == ids[0]).all()):
         frames = np.flatnonzero(are_present(joints[:, 0]))
-        name = 0 if ids is None or ids[0, 0] is None else ids[0, 0]
+        name = 0 if ids is None or ids[0, 0] is None else plain_id(ids[0, 0])
         return {name: (frames, np.zeros_like(frames))} if len(frames) else {}
-    if ids is not None and _ids_are_list_places(joints, ids):
-        ids = None
     pieces: dict[PersonId, list[tuple[Ints, Ints]]] = {}
-    for person, found in Tracker().follow(joints, recording.time_s, ids).items():
+    for person, found in tracker.follow(joints, recording.time_s, ids).items():
         pieces.setdefault(person.id, []).append(found)
     return {name: tuple(np.concatenate(found, axis=1)) for name, found in pieces.items()}
-
-
-def _ids_are_list_places(joints: Floats, ids: Ids) -> bool:
-    """Return whether a script numbered each frame's detections, so that ids jump between people."""
-    if joints.shape[1] == 1 or set(ids[:, 0]) - {None} not in ({0}, {1}):
-        return False
-    centres = mean_seen(joints)
-    step = squared_length(centres[1:, 0] - centres[:-1, 0])
-    nearest = np.fmin.reduce(squared_length(centres[1:, :1] - centres[:-1]), axis=1)
-    swapped = np.flatnonzero(step > 9 * nearest)
-    return bool((step[swapped] > body_size(joints[swapped, 0]) ** 2).any())
 
 
 def _motion(joints: Floats) -> float:

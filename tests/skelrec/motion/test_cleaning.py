@@ -5,7 +5,7 @@ import pytest
 
 from skelrec import read
 from skelrec.errors import RecordingError
-from skelrec.motion.cleaning import clean, clip_of
+from skelrec.motion.cleaning import Track, clean, clip_of, with_partner
 from skelrec.synthetic import synthetic_motion
 from writers import write_json_lines, write_skeleton
 
@@ -96,3 +96,15 @@ def test_a_pair_shares_one_time_axis_and_an_absent_person_is_nan(tmp_path):
     seen = np.isfinite(clip_of(tracks, 2).joints[:, :, 0, 0])
     assert (seen[0].sum(), seen[30:].all()) == (1, True)
     assert np.isnan(clip_of(tracks[:1], 2).joints[:, 1]).all()
+
+
+def test_a_partner_is_the_nearest_within_reach_at_the_same_time():
+    time_s = np.arange(60) / 30
+    own, near, farther, far = (
+        Track(x, (ACTOR + np.float32([x, 0, 0])).astype(np.float32), time_s)
+        for x in (0, 1, -1.3, 9)
+    )
+    later = Track("later", own.joints, time_s + 10)
+    tracks = [far, later, farther, own, near]
+    assert [one.id for one in with_partner(own, tracks)] == [0, 1]
+    assert with_partner(far, tracks) == [far] and with_partner(own, [own]) == [own]
