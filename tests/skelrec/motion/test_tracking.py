@@ -78,9 +78,7 @@ def notes(joints, ids=None):
 @pytest.mark.parametrize("first", [0, 1])
 @pytest.mark.parametrize("change", ["swapped", "the first leaves", "a newcomer is listed first"])
 def test_ids_that_only_number_the_list_give_way_to_position(block, first, change):
-    people = np.vstack(
-        [walkers((0, 0.2), (1.5, 1.5)).swapaxes(0, 1), [walkers((np.nan,) * 2)[:, 0]]]
-    )
+    people = walkers((0, 0.2), (1.5, 1.5), (np.nan, np.nan)).swapaxes(0, 1)
     before, after = {
         "swapped": ([0, 1], [1, 0]),
         "the first leaves": ([0, 1], [1, 2]),
