@@ -49,6 +49,15 @@ _MEDIAPIPE = [
     *("nose", *_sides("eye_inner eye eye_outer")),
     *_pairs(f"ear mouth {_ARM} pinky index thumb {_LEG} heel foot"),
 ]
+_SMPL = [
+    *("pelvis", *_pairs("hip"), "spine", *_pairs("knee"), "spine_2", *_pairs("ankle"), "chest"),
+    *(*_pairs("foot"), "neck", *_pairs("collar"), "head", *_pairs(f"{_ARM} hand")),
+]
+_ZED38 = [
+    *("pelvis", "spine", "spine_2", "chest", "neck", "nose"),
+    *_pairs(f"eye ear collar {_ARM} {_LEG} foot small_toe heel thumb index hand_tip pinky"),
+]
+_NUITRACK = ["head", "neck", "spine", "pelvis", *_sides(f"collar {_ARM} hand"), *_sides(_LEG)]
 _COMMON = ["head", *_pairs(f"{_ARM} {_LEG}")]
 
 LAYOUTS = {
@@ -58,7 +67,14 @@ LAYOUTS = {
         Layout.of("kinect1", _KINECT1, 3),
         Layout.of("azure", _AZURE, 3, Axes("-y")),
         Layout.of("openni15", _OPENNI, 3, Axes("y", left_handed=True)),
+        Layout.of("nuitrack", _NUITRACK, 3, Axes("y", left_handed=True)),
+        Layout.of("zed18", [*_OPENPOSE_TOP, *_OPENPOSE_REST], 3),
+        Layout.of("zed34", [*_AZURE, *_pairs("heel")], 3),
+        Layout.of("zed38", _ZED38, 3),
+        Layout.of("smpl22", _SMPL[:22], 3),
+        Layout.of("smpl24", _SMPL, 3),
         Layout.of("coco17", _COCO, 2),
+        Layout.of("movenet", _COCO, 2, Axes("-x", left_handed=True)),  # y comes before x
         Layout.of("halpe26", _HALPE, 2),
         Layout.of("wholebody133", _WHOLEBODY, 2),
         Layout.of("body25", _BODY25, 2),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from skelrec.base.arrays import Floats, Ids, Times
 from skelrec.layouts import Layout
+from skelrec.motion.marks import Marks
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Recording:
         source: the file's name, for messages.
         format: the kind of file.
         notes: what was assumed in reading it.
+        marks: what happens when, where the file itself says so.
     """
 
     joints: Floats
@@ -29,3 +31,4 @@ class Recording:
     source: str = "array"
     format: str = "array"
     notes: tuple[str, ...] = ()
+    marks: Marks | None = None

@@ -16,9 +16,9 @@ from skelrec.layouts.anatomy import TORSO
 _MIDLINE = {
     "pelvis": "pelvis hips hip spinebase hipcenter hipcentre centerhip midhip hipmid "
     "centerofhips basespine root waist",
-    "spine": "spinemid midspine spinenavel spinenaval spine torso abdomen spine1 spine01 "
+    "spine": "spinemid midspine spinenavel spinenaval navalspine spine torso abdomen spine1 spine01 "
     "abdomenlower lowerback",
-    "chest": "spinechest",
+    "chest": "spinechest chestspine",
     "thorax": "spineshoulder shoulderspine thorax",
     "neck": "neck shouldercenter shouldercentre centershoulder midshoulder neckbase neck1 neck01 "
     "neck0 necklower lowerneck necktwist01 upperneck",
@@ -52,13 +52,32 @@ _SIDED = {
     "ear": "ear",
     "mouth": "mouth",
 }
+# Skin markers on a thigh or a forearm sit in the middle of the bone, so they stand for no joint.
+_PELVIS_MARKERS = "asis asi ias fwt"
+_MIDLINE_MARKERS = {**_MIDLINE, "neck": "neck c7 cv7", "head": "head fronthead headfront forehead"}
+_SIDED_MARKERS = {
+    "shoulder": "sjc shoulder sho acromion acromium acr ac cae",
+    "elbow": "ejc elbow elbowlat latelbow lelbow lel hle",
+    "wrist": "wjc wrist wristlat latwrist lwrist wra wri wr faradius rsp",
+    "hand": "hand fin finger",
+    "hip": f"hjc hip trochanter gtr gtro ftc {_PELVIS_MARKERS}",
+    "knee": "kjc knee kneelat kneelateral latknee lfc fle",
+    "ankle": "ajc ankle ank anklelat anklelateral latankle lmal fal",
+    "foot": "toe toetip bigtoe mt2 fm2 mt1 fm1",
+    "small_toe": "smalltoe mt5 fm5 toelat",
+    "heel": "heel hee cal calc fcc",
+    "ear": "ear fhd",
+}
 _ABBREVIATED = {"elb": "elbow", "kne": "knee"}
-_MIDLINE_WORDS = frozenset(" ".join(_MIDLINE.values()).split())
-_SIDED_WORDS = frozenset(" ".join([*_SIDED.values(), *_ABBREVIATED]).split())
+_MIDLINE_WORDS = frozenset(" ".join([*_MIDLINE.values(), *_MIDLINE_MARKERS.values()]).split())
+_SIDED_WORDS = frozenset(
+    " ".join([*_SIDED.values(), *_SIDED_MARKERS.values(), *_ABBREVIATED]).split()
+)
 _SIDES = {"l": "left_", "r": "right_"}
 _LANDMARK = re.compile("head|neck|nose|hips|pelvis|spine|left|right")
 _FILLER = re.compile(
-    r"(joint|jnt|bone|landmark|bind|position|pos|2d|3d|camera|world|global|pixel|px|norm(alized)?)+$"
+    "(joint|jnt|bone|landmark|marker|study|bind|position|pos|2d|3d|camera|world|global|pixel|px"
+    "|norm(alized)?)+$"
 )
 
 
@@ -77,9 +96,12 @@ def _resolve(names: tuple[str, ...]) -> tuple[str | None, ...]:
         choices = (_spellings(unnumbered, prefix) for prefix in _prefixes(unnumbered))
         spelled = max(spelled, *choices, key=len)
     found: list[str | None] = [None] * len(names)
-    for side, table in (("", _MIDLINE), ("left_", _SIDED), ("right_", _SIDED)):
-        for joint, words in table.items():
-            word = next((word for word in words.split() if (side, word) in spelled), None)
+    words = {word for _, word in spelled}
+    is_markers = bool(words & set(_PELVIS_MARKERS.split())) or words >= {"hip", "thigh", "knee"}
+    midline, sided = (_MIDLINE_MARKERS, _SIDED_MARKERS) if is_markers else (_MIDLINE, _SIDED)
+    for side, table in (("", midline), ("left_", sided), ("right_", sided)):
+        for joint, spellings in table.items():
+            word = next((word for word in spellings.split() if (side, word) in spelled), None)
             if word is not None:
                 found[spelled.pop((side, word))] = side + joint
     return tuple(found)

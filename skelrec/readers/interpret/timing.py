@@ -9,10 +9,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from skelrec.base.arrays import Ints, Times
+from skelrec.base.arrays import Floats, Ints, Times
+from skelrec.base.limits import MAX_COORDINATE
 from skelrec.base.text import shown
 from skelrec.errors import RecordingError
 from skelrec.motion.clips import DEFAULT_FPS
+from skelrec.motion.geometry import body_size, mean_seen
 from skelrec.readers.interpret.detections import PersonId
 from skelrec.readers.interpret.poses import ASSUMED_FPS_NOTE
 from skelrec.readers.interpret.vocabulary import TIME_STEMS, TIME_UNITS
@@ -28,7 +30,11 @@ _UNITS = {
     "nanoseconds": 1e-9,
 }
 _USUAL_FPS = (1, 400)
-_COARSE_S = 0.5  # a clock that ticks no faster cannot tell frames apart
+_COARSE_S = 0.015  # a clock that ticks no faster may give several frames one time
+_SAME_PLACE = 0.3  # of a body's size: nobody moves further in a frame
+_CROWD = 20  # how many rows back a place is looked for
+_SLOWEST_STEP_S = 8  # no camera is this slow, so the times are in another unit
+COARSE_CLOCK_NOTE = "several frames share each time, so they are spread evenly"
 _HALF_DAY_S, _HOUR_S = 43_200, 3_600
 # Only the time of day is used, so the order of day and month does not matter.
 _CLOCK = re.compile(r"(?:(\d\d?):)?(\d\d?):(\d\d?)(?:[.,:](\d+))?")
@@ -53,12 +59,14 @@ def timeline(
     times: Sequence[str] | None = None,
     time_key: str = "",
     ids: Sequence[PersonId] | None = None,
+    poses: Floats | None = None,
 ) -> Timeline:
     """Group rows into frames, in the order of time.
 
     Args:
         labels: each row's frame number or picture name.
         times: each row's timestamp, from the column or key `time_key`.
+        poses: (rows, joints, columns), if every row is one detection and not a whole frame.
     """
     clock, notes = _clock(times, time_key, source) if times else (None, ())
     numbers = None
@@ -69,10 +77,10 @@ def timeline(
             clock, notes = seconds_of(numbers, "")  # pictures named by their Unix time
     if numbers is None and clock is None and times:
         numbers = _counter(times)
-    if numbers is None and clock is not None and np.median(np.diff(np.unique(clock))) >= _COARSE_S:
-        numbers = _turns(ids) if ids else np.arange(rows, dtype=np.float64)
+    if numbers is None and clock is not None and _is_coarse(clock):
+        numbers = _turns(clock, ids) if ids and None not in ids else _frames_by_place(clock, poses)
     if numbers is None and clock is None and ids and len(set(ids)) < rows:
-        numbers = _turns(ids)
+        numbers = _turns(np.zeros(rows), ids)
     keys = clock if numbers is None else numbers
     if keys is None:
         return Timeline(np.arange(rows), rows, notes=notes)
@@ -80,6 +88,8 @@ def timeline(
     _refuse_restart(keys, ids, labels or times, source)
     distinct, first_row, frame_of = np.unique(keys, return_index=True, return_inverse=True)
     time_s = None if clock is None else _evened(clock[first_row], distinct)
+    if time_s is not None and clock is not None and (time_s != clock[first_row]).any():
+        notes += (COARSE_CLOCK_NOTE,)
     if time_s is None:
         time_s = (distinct - distinct[0]) / (options.fps or DEFAULT_FPS)
         notes = () if options.fps else (ASSUMED_FPS_NOTE,)
@@ -95,20 +105,29 @@ def stated_unit(key: str) -> float | None:
     return next((TIME_UNITS[unit] for unit in units if unit in TIME_UNITS), None)
 
 
-def seconds_of(times: Times, key: str) -> tuple[Times | None, Notes]:
-    """Return timestamps in seconds, by the unit in their `key` or else by their steps."""
-    if unit := stated_unit(key):
-        return times * unit, ()
+def unit_of(times: Times, key: str) -> tuple[float | None, Notes]:
+    """Return the stamps' unit in seconds, by their `key` or steps; None if they are no clock."""
+    stated = stated_unit(key)
     distinct = np.unique(times[np.isfinite(times)])
     if len(distinct) < 2:
-        return None, ()
+        return stated, ()
     step = float(np.median(np.diff(distinct)))
+    if stated and (step * stated < _SLOWEST_STEP_S or len(distinct) < 4):
+        return stated, ()
     if step == 1 and len(times) < 5 * len(distinct):
         return None, ()  # it counts frames
     name = min(_UNITS, key=lambda name: abs(math.log(step) + math.log(_UNITS[name] * DEFAULT_FPS)))
+    if step in (1e3, 1e6, 1e9) and len(times) >= 5 * len(distinct):  # rounded to whole seconds
+        name = min(_UNITS, key=lambda name: abs(math.log(step * _UNITS[name])))
     if not _USUAL_FPS[0] * step * _UNITS[name] <= 1 <= _USUAL_FPS[1] * step * _UNITS[name]:
-        return None, ()
-    return times * _UNITS[name], () if name == "seconds" else (f"its times are taken as {name}",)
+        return stated, ()
+    return _UNITS[name], () if name == "seconds" else (f"times are taken as {name}",)
+
+
+def seconds_of(times: Times, key: str) -> tuple[Times | None, Notes]:
+    """Return the frames' timestamps in seconds; None if they are no clock."""
+    unit, notes = unit_of(times, key)
+    return None if unit is None else times * unit, notes
 
 
 def is_clock(text: str) -> bool:
@@ -170,13 +189,37 @@ def _frame_numbers(labels: Sequence[str]) -> Times:
     return np.cumsum([0.0, *(a != b for a, b in pairwise(labels))])
 
 
-def _turns(ids: Sequence[PersonId]) -> Times:
-    """Return frame numbers for rows that only have ids: a frame ends when somebody comes again."""
-    numbers, frame, present = [], 0, set[PersonId]()
-    for name in ids:
-        if name in present:
-            frame, present = frame + 1, set()
+def _turns(clock: Times, ids: Sequence[PersonId]) -> Times:
+    """Return frame numbers for rows that share stamps: a frame ends when an id comes again."""
+    numbers, frame, present, last = [], -1, set[PersonId](), math.nan
+    for stamp, name in zip(clock.tolist(), ids, strict=True):
+        if stamp != last or name in present:
+            frame, present, last = frame + 1, set(), stamp
         present.add(name)
+        numbers.append(frame)
+    return np.array(numbers, np.float64)
+
+
+def _is_coarse(clock: Times) -> bool:
+    """Return whether rows in the order of time share stamps that may span several frames."""
+    steps = np.diff(clock)
+    return bool(steps.min() == 0 and np.median(steps[steps > 0]) >= _COARSE_S)
+
+
+def _frames_by_place(clock: Times, poses: Floats | None) -> Times:
+    """Return frame numbers for rows that share stamps: a frame ends when a place comes again."""
+    if poses is None:
+        return np.arange(len(clock), dtype=np.float64)
+    points = poses[..., :2] if poses.ndim == 3 else poses[..., None]
+    points = np.where((points != 0) & (np.abs(points) < MAX_COORDINATE), points, np.nan)
+    centres, reaches = mean_seen(points).tolist(), (_SAME_PLACE * body_size(points)).tolist()
+    # With a clock that can keep pace with a camera, a place that comes again is a double detection.
+    is_fine = np.median(np.diff(np.unique(clock))) < 3 * _COARSE_S
+    numbers, frame, taken, last = [], -1, list[list[float]](), math.nan
+    for stamp, centre, reach in zip(clock.tolist(), centres, reaches, strict=True):
+        if stamp != last or not (is_fine or all(math.dist(centre, at) > reach for at in taken)):
+            frame, taken, last = frame + 1, [], stamp
+        taken = [*taken[-_CROWD:], centre]
         numbers.append(frame)
     return np.array(numbers, np.float64)
 
@@ -204,11 +247,11 @@ def _evened(time_s: Times, numbers: Times) -> Times | None:
     ticks = np.flatnonzero(steps) + 1
     if (steps < 0).any():
         return None
-    if len(ticks) >= 0.9 * len(steps):
+    if len(ticks) == len(steps):
         return time_s
     if len(ticks) < 2:
-        return None
-    first, last = ticks[[0, -1]]
-    return (
-        (numbers - numbers[0]) * (time_s[last] - time_s[first]) / (numbers[last] - numbers[first])
-    )
+        return None if len(ticks) < len(steps) / 2 else time_s
+    # The frames before the first tick and after the last go at the usual pace.
+    pace = np.median(np.diff(time_s[ticks]) / np.diff(numbers[ticks]))
+    inside = numbers.clip(numbers[ticks[0]], numbers[ticks[-1]])
+    return np.interp(inside, numbers[ticks], time_s[ticks]) + (numbers - inside) * pace
