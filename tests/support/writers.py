@@ -28,7 +28,8 @@ def in_layout(joints, name):
     unknown = np.isnan(mapped).all(axis=tuple(range(mapped.ndim - 2))).all(axis=-1)
     mapped = np.where(unknown[:, None], joints[..., 3:4, :], mapped)
     if layout.dims == 2:
-        return np.array(PICTURE) / 2 - 700 * mapped[..., :2] / mapped[..., 2:]
+        pixels = np.array(PICTURE) / 2 - 700 * mapped[..., :2] / mapped[..., 2:]
+        return pixels[..., ::-1] if name == "movenet" else pixels
     if name == "mediapipe_world":
         mapped = mapped - mapped[..., 23:25, :].mean(axis=-2, keepdims=True)
     to_standard = layout.axes.to_standard(np.eye(3, dtype=np.float32))

@@ -18,7 +18,11 @@ from skelrec.readers.options import ReadOptions
 _COCO, _H36M = LAYOUTS["coco17"], LAYOUTS["h36m17"]
 _MEDIAPIPE = (LAYOUTS["mediapipe"], LAYOUTS["mediapipe_world"])
 # No tool writes the common layouts, so a count of 13 says nothing about the order.
-_TOOL_LAYOUTS = [layout for name, layout in LAYOUTS.items() if not name.startswith(("common", "movenet", "nuitrack", "zed18"))]
+_TOOL_LAYOUTS = [
+    layout
+    for name, layout in LAYOUTS.items()
+    if not name.startswith(("common", "movenet", "nuitrack", "zed18", "smpl"))
+]
 _FACE_SPAN, _LEG_SPAN = 0.45, 0.9  # in body sizes
 
 

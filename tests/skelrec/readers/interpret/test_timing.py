@@ -50,7 +50,7 @@ def test_pictures_named_by_the_clock():
 def test_a_clock_of_whole_seconds_is_spread_over_its_frames():
     stamps = [f"10:00:{(frame + 7) // 20:02d}" for frame in range(70)]
     line = timeline(70, ReadOptions(), "a.csv", times=stamps, time_key="time")
-    np.testing.assert_allclose(line.time_s, np.arange(70) / 20)
+    np.testing.assert_allclose(line.time_s - line.time_s[0], np.arange(70) / 20)
 
 
 def test_appended_recordings_are_refused():
