@@ -4,7 +4,8 @@ from pathlib import Path
 
 from skelrec.base.files import PathLike
 from skelrec.base.parallel import Progress
-from skelrec.datasets import list_folder, load_clips
+from skelrec.data_folders import list_entries
+from skelrec.datasets import is_stored_set, load_clips
 from skelrec.errors import OnError, SkelrecError
 from skelrec.model.model import Model
 from skelrec.motion.clipset import ClipSet
@@ -22,7 +23,7 @@ def load_for_model(
     processes: int | None,
 ) -> tuple[Model, ClipSet]:
     """Return the recognizer's model for this data, 2D or 3D, and the clips on its layout."""
-    if not Path(data).is_dir():
+    if is_stored_set(Path(data)):
         clips = load_clips(data)
         model = recognizer.model_for(clips.layout.dims)
         return model, clips.mapped(model.info.layout, model.info.people)
@@ -31,8 +32,8 @@ def load_for_model(
     return model, load_clips(data, options, layout, people, on_error, progress, processes)
 
 
-def _dims_of(folder: Path, options: ReadOptions) -> int:
-    for entry in list_folder(folder):
+def _dims_of(data: Path, options: ReadOptions) -> int:
+    for entry in sorted(list_entries(data)[0], key=lambda entry: entry.is_loose):
         try:
             return read(entry.path, options).layout.dims
         except SkelrecError:

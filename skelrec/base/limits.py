@@ -9,6 +9,7 @@ MAX_JOINTS = 1_000
 MAX_POINTS = 200_000_000  # frames x people x joints
 MAX_TABLE_COLUMNS = 20_000
 MAX_PADDING = 100  # the people in the fullest frame, over the average
+MAX_MARKS = 1_000_000
 MAX_NESTING = 200
 MAX_LINE_BYTES = 16 * 2**20
 MAX_COORDINATE = 1e9

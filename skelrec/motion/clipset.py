@@ -300,6 +300,6 @@ def is_prepared_set(path: PathLike) -> bool:
     """Return whether a file has a prepared set's arrays, without reading them."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return {"joints.npy", "offsets.npy", "unit.npy"} <= set(archive.namelist())
+            return {"joints.npy", "offsets.npy"} <= set(archive.namelist())
     except (OSError, *ZIP_ERRORS):
         return False

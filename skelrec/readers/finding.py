@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from skelrec.base.files import PathLike, natural_key
-from skelrec.readers.formats import JSON_SUFFIXES, SUFFIXES, TABLE_SUFFIXES
+from skelrec.readers.formats import JSON_SUFFIXES, MARKS_NAME, SUFFIXES, TABLE_SUFFIXES
 
 _CLUTTER = ("__MACOSX", "__pycache__")
 
@@ -15,7 +15,9 @@ def find_recordings(paths: Iterable[PathLike]) -> Iterator[Path]:
 
     A folder without recordings is yielded too, so that reading it reports that.
     """
-    for path in map(Path, paths):
+    named = [Path(path) for path in paths]
+    # A shell's *.csv also names the marks files.
+    for path in [path for path in named if not MARKS_NAME.fullmatch(path.name)] or named:
         yield from (path.is_dir() and list(recordings_under(path))) or [path]
 
 
@@ -64,7 +66,7 @@ def list_folder(folder: Path) -> tuple[list[str], list[str]]:
                 continue
             if entry.is_dir():
                 folders.append(entry.name)
-            elif entry.name.casefold().endswith(SUFFIXES):
+            elif entry.name.casefold().endswith(SUFFIXES) and not MARKS_NAME.fullmatch(entry.name):
                 files.append(entry.name)
     return files, folders
 

@@ -1,5 +1,6 @@
 """Which reader takes which file. A reader is imported when its first file comes."""
 
+import re
 import stat
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,11 @@ from skelrec.readers.options import ReadOptions
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".trc")
 SUFFIXES = (".skeleton", ".bvh", ".npy", ".npz", *JSON_SUFFIXES, *TABLE_SUFFIXES)
+# A browser or a file manager adds "(1)" or "copy" to the name of a second file.
+MARKS_NAME = re.compile(
+    r"(.*)\.marks(?: ?\(\d+\)| (?:- )?copy| \d+)?(?:\.csv|\.tsv|\.txt|\.xlsx)+", re.IGNORECASE
+)
+_VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".webm", ".m4v", ".wmv", ".mpg", ".mpeg", ".flv")
 
 
 def read_path(path: Path, options: ReadOptions) -> Recording:
@@ -40,6 +46,13 @@ def check_file(path: Path) -> None:
 
 def _reader_for(path: Path) -> Callable[[Path, ReadOptions], Recording]:
     suffix = path.suffix.casefold()
+    if MARKS_NAME.fullmatch(path.name):
+        raise RecordingError(f"{path}: holds marks, not joints; give the recording beside it")
+    if suffix in _VIDEO_SUFFIXES:
+        raise RecordingError(
+            f"{path}: a video, but skelrec reads joint positions; find them first with "
+            f"python examples/video.py VIDEO --save NAME.npz"
+        )
     if suffix == ".skeleton":
         from skelrec.readers.skeleton import read_skeleton
 

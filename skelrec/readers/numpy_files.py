@@ -67,6 +67,14 @@ def _only_clip(clips: ClipSet) -> Recording:
             f"{clips.source}: a prepared set of {len(clips):,} clips, not one recording; "
             "give it to evaluate, fit or pretrain"
         )
-    clip = clips.clip(0)
-    time_s = clip.time_s - clip.time_s[0]
-    return Recording(clip.joints, time_s, clips.layout, source=clips.source, format="prepared set")
+    clip, marks = clips.clip(0), clips.marks[0]
+    first_s = float(clip.time_s[0])
+    return Recording(
+        clip.joints,
+        clip.time_s - first_s,
+        clips.layout,
+        source=clips.source,
+        format="prepared set",
+        marks=marks
+        and tuple(replace(m, start_s=m.start_s - first_s, end_s=m.end_s - first_s) for m in marks),
+    )

@@ -96,6 +96,7 @@ class _Job:
         plan, excluded = self._plan(paths), 0
         if plan is None:
             clips, title = self._folder(paths, name, processes), "a folder"
+            title = "a recording" if clips.paths[0] == self.sources[0] else title
         else:
             readers = {key: read for key, read in plan.readers.items() if self._is_wanted(key)}
             title, excluded = plan.title, len(plan.readers) - len(readers)
@@ -105,7 +106,9 @@ class _Job:
         kept = clips.select([self._is_wanted(clip) for clip in clips.names])
         if not len(kept):
             raise DataError(f"{name}: every clip is excluded")
-        return Prepared(kept, title, excluded + len(clips) - len(kept), plan.notes if plan else ())
+        return Prepared(
+            kept, title, excluded + len(clips) - len(kept), plan.notes if plan else clips.notes
+        )
 
     def renamed(self, error: SkelrecError) -> SkelrecError:
         """Return the error with the archives' names in place of where they were unpacked."""
@@ -153,9 +156,10 @@ class _Job:
 
     def _folder(self, paths: Sequence[Path], name: str, processes: int | None) -> ClipSet:
         folder = self._unpacked(paths[0]) if members.is_zip(paths[0]) else paths[0]
-        if len(paths) > 1 or not folder.is_dir():
+        if len(paths) > 1:
             raise DataError(
-                f"{name}: not NTU, PKU-MMD, NW-UCLA, UTD-MHAD, KARD, a pyskl pickle or one folder"
+                f"{name}: not NTU, PKU-MMD, NW-UCLA, UTD-MHAD, KARD, "
+                "a pyskl pickle, one folder or one recording"
             )
         if folder != self.sources[0]:
             folder = _inside_wrapper(folder)

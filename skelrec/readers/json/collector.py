@@ -108,6 +108,7 @@ class Collector:
         kept = [row for row in rows if marks[row] is not None]
         if not np.isin(row_of, kept).all():
             kept = list(rows)
+        has_a_row_each = np.array_equal(row_of, kept)
         line = timeline(
             len(kept),
             options,
@@ -115,7 +116,8 @@ class Collector:
             _complete(self._labels, kept),
             _complete(self._times, kept),
             self._time_key,
-            self._ids if np.array_equal(row_of, kept) else None,
+            self._ids if has_a_row_each else None,
+            values if has_a_row_each else None,
         )
         frame_of = line.frame_of[np.searchsorted(kept, row_of)]
         values, ids = by_frame(values, frame_of, line.frames, self._ids, source)

@@ -24,6 +24,7 @@ _ROLES = {
     "frame": vocabulary.FRAME,
     "time": vocabulary.TIME,
     "person": vocabulary.PERSON,
+    "label": vocabulary.LABEL,
     "group": ("type", "landmarktype"),  # MediaPipe Holistic: pose, face or a hand
 }
 _LONG_WIDTH = 16  # a narrower table has a row per joint
@@ -36,7 +37,7 @@ class Columns:
 
     Attributes:
         points: indices into a flattened row. With one joint, the table has a row per joint.
-        roles: the column of the "frame", "time", "person", "joint" and "group".
+        roles: the column of the "frame", "time", "person", "joint", "label" and "group".
         bracketed: for each column of cells such as "[0.1, 0.2]", how many numbers they hold.
     """
 
@@ -68,7 +69,12 @@ def _named_roles(table: Table, taken: set[int]) -> dict[str, int]:
     names = {
         column_key(name): column
         for column, name in reversed(list(enumerate(table.header)))
-        if column not in taken and any(not is_blank(cells[column]) for cells in table.sample)
+        if column not in taken
+        # A label column is empty until the first action.
+        and (
+            column_key(name) in vocabulary.LABEL
+            or not all(is_blank(x[column]) for x in table.sample)
+        )
     }
     roles = {role: vocabulary.lookup(names, words) for role, words in _ROLES.items()}
     return {role: column for role, column in roles.items() if column is not None}

@@ -121,7 +121,7 @@ class RowReader:
         if len(widths) > 1 or widths.pop() > len(table.header):
             return None
         if table.decimal_comma:
-            if table.separator == "," or any("." in line for line in lines):
+            if table.separator == "," or "label" in self._roles or any("." in x for x in lines):
                 return None
             lines = [line.replace(",", ".") for line in lines]
         try:

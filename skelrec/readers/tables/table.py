@@ -1,5 +1,6 @@
 """Tables of joint positions: wide, with a row per person, or long, with a row per joint."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from skelrec.readers.interpret.poses import Poses, recording_of
 from skelrec.readers.interpret.timing import timeline
 from skelrec.readers.options import ReadOptions
 from skelrec.readers.tables.columns import find_columns
+from skelrec.readers.tables.labels import marks_of_rows
 from skelrec.readers.tables.rows import Labels, RowReader
 from skelrec.readers.tables.text import describe_table, is_blank, is_numeric
 
@@ -43,7 +45,8 @@ def read_table(path: Path, options: ReadOptions) -> Recording:
         known = {text: person_id(text) for text in set(persons)}
         ids = [known[text] for text in persons]
     time_key = column_key(table.header[columns.roles["time"]]) if times else ""
-    line = timeline(len(rows), options, source, frames, times, time_key, ids)
+    detections = values[:, 0] if people == 1 else None
+    line = timeline(len(rows), options, source, frames, times, time_key, ids, detections)
     values, arranged_ids = by_frame(
         values.reshape(-1, *values.shape[2:]),
         line.frame_of.repeat(people),
@@ -61,7 +64,11 @@ def read_table(path: Path, options: ReadOptions) -> Recording:
         ids=arranged_ids,
         notes=line.notes,
     )
-    return recording_of(poses, options)
+    recording = recording_of(poses, options)
+    if "label" not in labels:
+        return recording
+    texts = labels["label"].at(rows.repeat(people))
+    return replace(recording, marks=marks_of_rows(texts, line.frame_of.repeat(people), recording))
 
 
 def _without_unplaced(

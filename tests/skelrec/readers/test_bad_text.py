@@ -43,7 +43,8 @@ FAULTS = {
     "shifted.csv": (HEADER.partition(",")[2] + headerless("{:.3f}".format), ":2: a row has 101"),
     "endless.csv": ("1.5," * 100_000, ": a row is over the limit of 20,000"),
     "digits.txt": ("1" * 100_000 + "x", ": has no rows of joint positions"),
-    "video.mp4": ("data", ": not a known kind of recording"),
+    "video.mp4": ("data", ": a video, .* python examples/video.py"),
+    "notes.pdf": ("data", ": not a known kind of recording"),
 }
 
 
