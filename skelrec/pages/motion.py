@@ -1,17 +1,16 @@
-"""Skeletons in the compact form that the player reads (assets/motion.js)."""
+"""Skeletons in the compact form that the player reads (assets/common/motion.js)."""
 
-import base64
 import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skelrec.base.arrays import Floats, Ints, Mask, Times
 from skelrec.layouts import Layout, sources_of
 from skelrec.layouts.anatomy import TORSO, split_side
 from skelrec.motion.clips import Clip
 from skelrec.motion.geometry import are_present
+from skelrec.pages.document import packed
 
 _MISSING, _STEPS = -32768, 32767
 _STRAY_SHARE = 0.001  # of the joints may lie outside the picture, so that a glitch cannot shrink it
@@ -81,11 +80,11 @@ def motion_of(
         "stride": stride,
         "reach": ((high - low) / 2 / unit).tolist(),
         "body_size": body_size / unit,
-        "time_s": _text(time_s[kept] - time_s[0], "<f8"),
-        "starts": _text(np.searchsorted(rows, np.arange(len(kept) + 1)), "<i4"),
-        "people": _text(places if people is None else people[frames, places], "<i4"),
-        "points": _text(np.nan_to_num(steps, copy=False, nan=_MISSING), "<i2"),
-        "doubtful": "" if faint is None else _text(np.packbits(faint, bitorder="little"), "u1"),
+        "time_s": packed(time_s[kept] - time_s[0], "<f8"),
+        "starts": packed(np.searchsorted(rows, np.arange(len(kept) + 1)), "<i4"),
+        "people": packed(places if people is None else people[frames, places], "<i4"),
+        "points": packed(np.nan_to_num(steps, copy=False, nan=_MISSING), "<i2"),
+        "doubtful": "" if faint is None else packed(np.packbits(faint, bitorder="little"), "u1"),
     }
 
 
@@ -100,7 +99,3 @@ def _extent(poses: Floats, faint: Mask | None) -> tuple[Floats, Floats, float]:
     low, high = np.quantile(seen, (_STRAY_SHARE, 1 - _STRAY_SHARE), axis=0).astype(np.float32)
     lengths = (np.fmax.reduce(sample, axis=1) - np.fmin.reduce(sample, axis=1)).max(axis=1)
     return low, high, float(np.nanmedian(lengths)) or 1.0
-
-
-def _text(values: NDArray[Any], dtype: str) -> str:
-    return base64.b64encode(values.astype(dtype).tobytes()).decode()

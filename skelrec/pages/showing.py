@@ -1,6 +1,7 @@
-"""The page that plays one recording above its events and best classes."""
+"""The page that plays one recording above its events, and lets the user mark it."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,15 +11,14 @@ from skelrec.base.arrays import Ints
 from skelrec.base.files import PathLike
 from skelrec.errors import SkelrecError
 from skelrec.layouts import Layout
-from skelrec.model.model import Model
-from skelrec.motion.cleaning import MIN_CONFIDENCE, clean, trusted_joints
+from skelrec.motion.cleaning import MIN_CONFIDENCE, trusted_joints
 from skelrec.motion.clips import Clip
 from skelrec.motion.recording import Recording
 from skelrec.motion.tracking import Tracker
-from skelrec.pages.document import page_path, write_page
-from skelrec.pages.guesses import guess_of, guesses_along, window_s
+from skelrec.pages.document import guess_of, page_path, write_page
 from skelrec.pages.motion import figure_of, motion_of
 from skelrec.readers import Source, read
+from skelrec.readers.marks import marks_path, read_marks
 from skelrec.readers.options import ReadKeywords
 from skelrec.recognizer import Recognizer
 
@@ -26,11 +26,17 @@ if TYPE_CHECKING:
     from skelrec.streaming import Event
 
 MOST_POINTS = 3_000_000  # an hour of one Kinect skeleton fits, in a page of about 25 MB
+_SCRIPTS = ("timeline", "list", "windows", "marks", "editor", "dragging")
 
 
 @dataclass(frozen=True)
 class Shown:
-    """What a page holds. `unlabelled` says why it has no predictions, if it has none."""
+    """What a page holds.
+
+    Attributes:
+        people: the most that are seen at one time.
+        unlabelled: why the page has no predictions, if it has none.
+    """
 
     path: Path
     duration_s: float
@@ -55,63 +61,71 @@ def show(
     path = page_path(output)
     recognizer = Recognizer(model, device, threshold=threshold)
     recording = read(source, **reading)
+    if isinstance(source, str | os.PathLike):
+        marks, marks_file = read_marks(source, recording), marks_path(source)
+    else:
+        marks, marks_file = recording.marks, marks_path(recording.source)
     duration_s = Clip(recording.joints, recording.time_s).duration_s
     events: tuple[Event, ...] = ()
-    followed_on, answers, unlabelled = recording.layout, None, None
+    answers: dict[str, Any] = {}
+    followed_on, unlabelled = recording.layout, None
     try:
         chosen = recognizer.model_for(recording.layout.dims)
-        answers = _answers(recording, duration_s, recognizer, chosen)
+        chosen.require_classes()
+        whole = recognizer.classify(recording)
     except SkelrecError as error:
         unlabelled = str(error).removeprefix(f"{recording.source}: ")
     else:
-        events, followed_on = tuple(recognizer.find_events(recording)), chosen.info.layout
+        info = chosen.info
+        events, followed_on = tuple(recognizer.find_events(recording)), info.layout
+        answers["model"] = {
+            "name": chosen.name,
+            "classes": info.class_names,
+            "background": info.background,
+            "threshold": recognizer.threshold_of(chosen),
+        }
+        if duration_s <= info.duration_range_s[1]:
+            answers["whole"] = guess_of(whole)
 
-    names, people = _people(recording, followed_on)
+    names, people, tracking_notes = _people(recording, followed_on)
+    most_at_once = int((people >= 0).sum(axis=1).max())
     doubtful = None if recording.confidence is None else recording.confidence < MIN_CONFIDENCE
-    data = {
+    data = answers | {
         "file": Path(recording.source).name,
         "format": recording.format,
         "layout": Path(recording.layout.name).name,
         "frames": len(recording.time_s),
-        "notes": recording.notes,
+        "notes": recording.notes + tracking_notes,
         "people": names,
+        "most_at_once": most_at_once,
         "unlabelled": unlabelled,
-        "answers": answers,
-        "events": [event.to_dict() | {"person": str(event.person)} for event in events],
+        "events": [_span(event.to_dict()) for event in events],
+        "sets": [],
+        "repetitions": [],
+        "marks": None if marks is None else [_span(asdict(mark)) for mark in marks],
+        "marks_file": marks_file.name,
         "figure": figure_of(recording.layout),
         "motion": motion_of(recording.joints, recording.time_s, MOST_POINTS, people, doubtful),
     }
-    write_page(path, "show", ["timeline"], data)
-    return Shown(path, duration_s, len(names), events, unlabelled)
+    write_page(path, "show", _SCRIPTS, data)
+    return Shown(path, duration_s, most_at_once, events, unlabelled)
 
 
-def _answers(
-    recording: Recording, duration_s: float, recognizer: Recognizer, model: Model
-) -> dict[str, Any]:
-    """Return the guess for the whole if it could be one clip, and along it if it could be more."""
-    model.require_classes()
-    info = model.info
-    tracks = clean(recording, info.layout)
-    one_clip = duration_s <= max(info.duration_range_s[1], 2 * window_s(info))
-    several = duration_s > 2 * window_s(info)
-    return {
-        "model": model.name,
-        "classes": info.class_names,
-        "whole": guess_of(recognizer.classify(recording)) if one_clip else None,
-        "along": guesses_along(tracks, recognizer, info) if several else None,
-        "window_s": window_s(info),
-    }
+def _span(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return an event or a mark with its person as text: JavaScript would round a long number."""
+    return fields | {"person": None if fields["person"] is None else str(fields["person"])}
 
 
-def _people(recording: Recording, layout: Layout) -> tuple[list[str], Ints]:
-    """Return the people's names, and (frames, places) indices into them, -1 for nobody's pose.
+def _people(recording: Recording, layout: Layout) -> tuple[list[str], Ints, tuple[str, ...]]:
+    """Return the people's names, (frames, places) indices into them, and the tracker's notes.
 
-    They are followed on the model's layout, so that they get the same numbers as in its events.
+    The index is -1 for nobody's pose. People are followed on the model's layout, so that they get
+    the same numbers as in its events.
     """
     joints = trusted_joints(recording.joints, recording.confidence, recording.layout, layout)
-    followed = Tracker().follow(joints, recording.time_s, recording.ids)
+    tracker = Tracker()
     numbers: dict[str, int] = {}
     people = np.full(joints.shape[:2], -1)
-    for person, (frames, places) in followed.items():
+    for person, (frames, places) in tracker.follow(joints, recording.time_s, recording.ids).items():
         people[frames, places] = numbers.setdefault(str(person.id), len(numbers))
-    return list(numbers), people
+    return list(numbers), people, tracker.notes

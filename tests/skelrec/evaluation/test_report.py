@@ -1,14 +1,50 @@
+import json
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
 import onnx
+import pytest
+from selenium.webdriver import Keys
 
+from browser import PHONE
 from class_folders import write_classes
+from skelrec import fit
 from skelrec.datasets import load_clips
-from skelrec.evaluation import evaluate
+from skelrec.evaluation import evaluate, report
 from skelrec.model.model import Model
+from skelrec.synthetic import synthetic_motion
 from skelrec_models import model_path
 
 MARKUP = "</script><b>bold</b>"
+
+
+@pytest.fixture(scope="module")
+def large_report(tmp_path_factory):
+    """Return a report on 60 classes, mostly mistakes, with more clips than the map holds."""
+    folder, random = tmp_path_factory.mktemp("large"), np.random.default_rng(0)
+    motions = [synthetic_motion(action)[::6] for action in ("wave", "squat", "clap")]
+    for side, count in (("train", 1), ("test", 5)):
+        for label, number in product(range(60), range(count)):
+            path = folder / "clips" / side / f"class {label}" / f"{number}.npz"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            joints = motions[label % 3] + random.normal(0, 0.04, (25, 3))
+            np.savez(path, joints=joints, layout="kinect2", fps=5)
+    fit(folder / "clips", folder / "sixty.onnx")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(report, "MOST_ON_MAP", 150)
+        evaluation = evaluate(folder / "clips", folder / "sixty.onnx", report=folder / "r.html")
+    return folder / "r.html", evaluation
+
+
+def dots_on_map(page):
+    """Return the map's dots, each with its `place` on the canvas and whether it `plays`."""
+    data, box = json.loads(page.texts("#data")[0]), page.box("#map")
+    size = np.array([box["width"], box["height"]])
+    for dot in data["points"]:
+        dot["place"] = (34 + np.array([dot["x"], dot["y"]]) * (size - 68)) / size
+        dot["plays"] = dot["mistake"] is not None and "motion" in data["mistakes"][dot["mistake"]]
+    return data["points"]
 
 
 def test_the_report_shows_the_figures_and_plays_the_mistakes(tmp_path, open_page):
@@ -32,17 +68,53 @@ def test_the_report_shows_the_figures_and_plays_the_mistakes(tmp_path, open_page
     page.scrub(1.5)
     assert page.drawing() != first
 
-    point_at_first_mistake = """
-    const map = document.getElementById("map"), box = map.getBoundingClientRect();
-    const [{ x, y, file }] = JSON.parse(document.getElementById("data").textContent).points;
-    const clientX = box.left + 34 + x * (box.width - 68);
-    const clientY = box.top + 34 + y * (box.height - 68);
-    map.dispatchEvent(new MouseEvent("click", { clientX, clientY }));
-    return file;
+    dot = dots_on_map(page)[0]
+    page.drag("#map", dot["place"])
+    assert page.texts("#map-clip")[0].startswith(dot["file"])
+    assert page.texts("#mistake h3") == [dot["file"]]
+
+
+def test_every_red_cell_plays_a_clip_and_names_the_rest(large_report, open_page):
+    path, evaluation = large_report
+    assert len(evaluation.classes) == 60 and len(evaluation.confusions) > 100
+    page = open_page(path)
+    click_every_cell = """
+    return [...document.querySelectorAll("#matrix button:enabled")].map((cell) => {
+      cell.click();
+      const names = [...document.querySelectorAll("#mistakes .rows .cut.muted")];
+      const playing = document.querySelector("#player:not(.empty) + #mistake h3");
+      return [playing?.textContent, names.map((name) => name.textContent)];
+    });
     """
-    file = page.driver.execute_script(point_at_first_mistake)
-    assert page.texts("#map-clip")[0].startswith(file)
-    assert page.texts("#mistake h3") == [file]
+    cells = page.run(click_every_cell)
+    assert all(playing == names[0] for playing, names in cells)
+    wrong = [one.prediction.file for one in evaluation.scored if not one.right]
+    assert sorted(name for _, names in cells for name in names) == sorted(wrong)
+    assert all(dot["plays"] == (dot["truth"] != dot["best"]) for dot in dots_on_map(page))
+
+
+def test_the_tables_hide_nothing_and_the_map_takes_taps_and_keys(large_report, open_page):
+    page = open_page(large_report[0], PHONE)
+    assert page.run("return document.documentElement.scrollWidth <= innerWidth")
+    assert len(page.texts("#classes .cut")) == 60
+    assert page.box("#classes table:last-child")["bottom"] < page.box("#classes")["bottom"]
+    page.each("#confusions .scrolls", "one.scrollTo(5000, 5000)")
+    frame = page.box("#confusions .scrolls")
+    assert page.box("#matrix .row")["left"] == pytest.approx(frame["left"], abs=1)
+    assert page.box("#matrix .column")["top"] == pytest.approx(frame["top"], abs=1)
+
+    ringed = [dot for dot in dots_on_map(page) if dot["plays"]]
+    for dot in ringed[::40]:
+        page.drag("#map", dot["place"], pointer="touch")
+        assert dot["file"] in page.texts("#mistakes .rows .cut.muted")
+        assert page.in_sight(".stage canvas")
+
+    page.each("#map", "one.focus()")
+    before = page.texts("#map-clip")
+    page.press(Keys.LEFT, Keys.UP)
+    assert page.texts("#map-clip") != before
+    page.press("n", "n", Keys.ENTER)
+    assert page.texts("#map-clip")[0].startswith(page.texts("#mistake h3")[0] + ":")
 
 
 def test_class_and_file_names_stay_text(tmp_path, open_page):

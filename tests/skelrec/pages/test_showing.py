@@ -1,13 +1,21 @@
 import numpy as np
 import pytest
+from selenium.webdriver import Keys
 
+from browser import PHONE
+from scenes import in_a_row, side_by_side
 from skelrec import Recognizer
 from skelrec.layouts import Layout
-from skelrec.pages import show
+from skelrec.readers import read
 from skelrec.synthetic import synthetic_motion
 from writers import in_layout, write_skeleton
 
 WAVE = synthetic_motion("wave")
+
+
+@pytest.fixture(scope="module")
+def many_events():
+    return read(in_a_row(*[1.5, "squat", 1.5, "jumping jacks"] * 6)[0], layout="kinect2")
 
 
 def standing_then(action, rest_s):
@@ -15,37 +23,84 @@ def standing_then(action, rest_s):
     return np.concatenate([np.repeat(motion[:1], rest_s * 30, axis=0), motion])
 
 
-@pytest.fixture
-def shown(tmp_path, open_page):
-    def show_and_open(source, **keywords):
-        return open_page(show(source, tmp_path / "page.html", **keywords).path)
-
-    return show_and_open
-
-
 def test_the_player_scrubs_turns_and_plays(shown):
-    from selenium.webdriver import ActionChains, Keys
-
     page = shown(WAVE, layout="kinect2")
     assert page.texts("#whole .cut")[0] == "high arm wave"
     first = page.drawing()
-    page.find(".scrubber").click()  # in its middle
+    page.click(".scrubber")
     middle = page.drawing()
     page.scrub(0)
     assert page.drawing() == first != middle
 
-    ActionChains(page.driver).send_keys(Keys.ARROW_RIGHT * 3).perform()
-    assert page.texts(".clock")[0].startswith("0:00.1 /")
-    page.scrub(0)
-    stage = page.find(".stage canvas")
-    ActionChains(page.driver, duration=0).drag_and_drop_by_offset(stage, 90, 0).perform()
-    turned = page.drawing()
-    assert turned != first
+    page.drag(".stage canvas", (0.4, 0.5), (0.6, 0.5))
+    assert page.drawing() != first
+    page.press(Keys.RIGHT * 3)
+    assert page.time_s == pytest.approx(0.1)
 
     page.click(".play")
     page.next_frame()
     page.click(".play")
-    assert float(page.find(".scrubber").get_attribute("value")) > 0
+    assert page.time_s > 0.1
+
+
+def test_the_scene_turns_by_keyboard(shown):
+    page = shown(WAVE, layout="kinect2")
+    first = page.drawing()
+    page.press(Keys.TAB, Keys.RIGHT)
+    assert page.drawing() != first and page.time_s == 0
+    assert "Space plays and pauses" in page.texts(".keys")[0]
+
+
+def test_the_keys_go_on_working_after_a_click(shown):
+    page = shown(WAVE, layout="kinect2")
+    for control in ("#events .rows button", ".speed", ".follow input", "#zoom-in", ".play"):
+        if control == ".speed":
+            page.choose(control, "¼×")
+        else:
+            page.click(control)
+        settings = page.each(".speed, .follow input", "one.value + one.checked")
+        playing = page.playing
+        page.press(" ")
+        assert page.playing != playing, control
+        page.scrub(1)
+        page.press(Keys.RIGHT)
+        assert page.time_s == pytest.approx(1 + 1 / 30), control
+        assert page.each(".speed, .follow input", "one.value + one.checked") == settings
+
+
+def test_the_event_list_stays_put_while_it_is_read_and_has_a_filter(shown, many_events):
+    page = shown(many_events, size=PHONE)
+    labels, rows = page.texts("#events .cut"), "#events .rows"
+    page.scrub(many_events.time_s[-60])
+    assert page.each(rows, "one.scrollTop")[0] > 40  # it follows a jump of the playhead
+
+    page.scrub(0)
+    reading_at = page.each(rows, "one.scrollTop")
+    page.choose(".speed", "16×")
+    page.click(".play")
+    while not page.texts("#events [aria-current]"):
+        page.next_frame()
+    assert page.each(rows, "one.scrollTop") == reading_at
+
+    page.choose("#events select", f"squat ({labels.count('squat')})")
+    assert page.texts("#events .cut") == ["squat"] * labels.count("squat") != labels
+
+
+def test_on_a_phone_a_tapped_event_plays_in_sight(shown, many_events):
+    page = shown(many_events, size=PHONE)
+    assert page.run("return document.documentElement.scrollWidth <= innerWidth")
+    page.click("#events .rows button:last-child", pointer="touch")
+    assert page.in_sight(".stage canvas") and page.time_s > 30
+
+
+@pytest.mark.parametrize(("crowd", "header"), [(1, "1 person"), (2, "up to 2 people at a time")])
+def test_people_who_leave_and_return_are_not_counted_again(shown, crowd, header):
+    visit = np.concatenate([synthetic_motion("squat"), np.full((90, 25, 3), np.nan)])
+    joints = side_by_side(*(np.tile(visit, (3, 1, 1)) + np.array([2 * x, 0, 0]) for x in range(crowd)))
+    page = shown(joints, layout="kinect2")
+    assert header in page.texts("#facts")[0].split(" · ")
+    page.click("#events .rows button:last-child")
+    assert page.time_s > 2 * len(visit) / 30 - 0.5
 
 
 @pytest.mark.parametrize(("layout", "wrong_up"), [("kinect2", "-y"), ("coco17", "y")])
@@ -70,11 +125,8 @@ def test_each_person_has_their_own_events_and_scores(shown, tmp_path):
     assert page.texts("#events .cut") == [f"{one.person}: {one.label}" for one in events]
     assert "8: jumping jacks" in page.texts("#events .cut")
 
-    page.scrub(2)
-    assert page.texts("#along h3") == ["Person 7", "Person 8"]
-    assert page.texts("#along .cut")[::3] == ["standing still"] * 2
-    page.scrub(7.3)
-    assert page.texts("#along .cut")[3] == "jumping jacks"
+    page.choose("#person", "Person 8")
+    assert page.texts("#events .cut") == page.texts("#marks .cut") == ["8: jumping jacks"]
 
 
 def test_an_hour_can_be_searched_by_its_events(shown):
@@ -87,11 +139,11 @@ def test_an_hour_can_be_searched_by_its_events(shown):
     page.scrub(600)
     assert not len(page.pixels("left"))
 
-    timeline = page.drawing("#detail")
-    page.click("#events button")
+    timeline = page.drawing("#event-strip")
+    page.click("#events .rows button")
     assert page.texts(".clock")[0].startswith("50:0")
-    assert len(page.pixels("left")) and page.drawing("#detail") != timeline
-    page.find("#overview").click()
+    assert len(page.pixels("left")) and page.drawing("#event-strip") != timeline
+    page.click("#overview canvas")
     assert page.texts(".clock")[0][:2] in ("29", "30")
 
 
@@ -116,5 +168,5 @@ def test_names_stay_text_and_nothing_is_fetched(shown, tmp_path):
     name = "<!--<script><b>$data&amp;é.skeleton"
     page = shown(write_skeleton(tmp_path / name, WAVE))
     assert page.texts("h1") == [name] and not page.texts("b")
-    assert page.driver.execute_script("return performance.getEntriesByType('resource')") == []
+    assert page.run("return performance.getEntriesByType('resource')") == []
     assert str(tmp_path) not in (tmp_path / "page.html").read_text(encoding="utf-8")

@@ -1,9 +1,8 @@
 // The page of one evaluation.
 
+const ROWS_A_TABLE = 24; // a longer table is cut into parts that stand side by side
 const percent = (value) => (value === null ? "–" : `${value.toFixed(1)}%`);
 const total = (items) => items.reduce((sum, item) => sum + item.clips, 0);
-const mistakes = data.mistakes.map((mistake, index) => Object.assign(data.points[index], mistake));
-const player = mistakes.length ? new Player(byId("player"), data.figure) : null;
 
 function describeEvaluation() {
   byId("title").textContent = `${data.model} on ${data.data}`;
@@ -41,7 +40,11 @@ function fillTable(id, columns, rows) {
   const line = (tag, cells) =>
     element("tr", {}, ...cells.map((cell) => element(tag, {}, ...[cell].flat())));
   byId(id).hidden = !rows.length;
-  byId(id).querySelector("table").append(line("th", columns), ...rows.map((row) => line("td", row)));
+  const size = Math.ceil(rows.length / Math.ceil(rows.length / ROWS_A_TABLE));
+  for (let first = 0; first < rows.length; first += size) {
+    const part = rows.slice(first, first + size).map((row) => line("td", row));
+    byId(id).querySelector(".tables").append(element("table", {}, line("th", columns), ...part));
+  }
 }
 
 function addTables() {
@@ -63,75 +66,26 @@ function addTables() {
   );
 }
 
-function playMistake(mistake) {
-  for (const other of mistakes) other.row.ariaCurrent = String(other === mistake);
-  byId("mistake").replaceChildren(
-    element("h3", {}, mistake.file),
-    element("p", {}, span("muted", "True class: "), mistake.truth),
-    scoreBars(mistake.guess),
-  );
-  player.load(mistake.motion);
-}
-
-// Lists the mistakes of one confusion, or all of them, and plays the first.
-function listMistakes(confusion) {
-  const belongs = ({ truth, best }) =>
-    !confusion || (truth === confusion.label && best === confusion.taken_for);
-  const listed = mistakes.filter(belongs);
-  const all = total(confusion ? [confusion] : data.confusions);
-  const what = confusion ? `of ${confusion.label} taken for ${confusion.taken_for}` : "with a wrong best class";
-  const kept = listed.length < all ? `; this page holds ${listed.length}` : "";
-  byId("mistakes-listed").textContent =
-    `${counted(all, "clip")} ${what}${kept}${listed.length > 1 ? ", the surest first" : ""}.`;
-  byId("all-mistakes").hidden = !confusion;
-  byId("mistakes").querySelector(".grid").hidden = !listed.length;
-  byId("mistakes").querySelector(".rows").replaceChildren(...listed.map((one) => one.row));
-  if (listed.length) playMistake(listed[0]);
-}
-
-function addMistakes() {
-  for (const mistake of mistakes) {
-    const file = cut(mistake.file);
-    file.classList.add("muted");
-    mistake.row = element(
-      "button",
-      { type: "button", onclick: () => playMistake(mistake) },
-      cut(`${mistake.truth} → ${mistake.best}`),
-      span("", mistake.guess.top[0][1].toFixed(2)),
-      file,
-      span("muted", mistake.unknown ? "unknown" : ""),
-    );
-  }
-  byId("all-mistakes").onclick = () => listMistakes();
-  listMistakes();
-}
-
-function addMap() {
-  const some = data.points.length < data.clips ? `${data.points.length} of the clips` : "each clip";
+function addMap(mistakes) {
+  // A dot that stands for a mistake takes its facts and its motion from the list of mistakes.
+  const points = data.points.map((point) => Object.assign(data.mistakes[point.mistake] ?? {}, point));
+  const some = points.length < data.clips ? `${points.length.toLocaleString("en")} of the clips` : "each clip";
   byId("map-caption").textContent =
     `A dot for ${some}, placed by t-SNE: neighbours look alike to the model, and long distances mean little.`;
   const describe = (point) => {
     byId("map-clip").textContent = point
       ? `${point.file}: ${point.truth} → ${point.best}${point.unknown ? " (called unknown)" : ""}`
-      : "Point at a dot. Rings mark mistakes.";
-    return Boolean(point?.motion);
+      : "Point at a dot. A ringed dot is a mistake, and a click plays it.";
   };
   describe();
-  drawMap(byId("map"), data.points, describe, (point) => {
-    if (!point.motion) return;
-    listMistakes();
-    playMistake(point);
-    byId("mistakes").scrollIntoView();
-  });
+  drawMap(byId("map"), points, describe, (picked) => mistakes.showPicked(picked));
 }
 
 describeEvaluation();
 addTiles();
 addTables();
-addMistakes();
-addMap();
-drawMatrix(byId("matrix"), data.classes, data.confusions, (label, takenFor) => {
-  listMistakes(data.confusions.find((one) => one.label === label && one.taken_for === takenFor));
-  byId("mistakes").scrollIntoView();
-});
+const mistakes = new Mistakes(data.mistakes, data.figure);
+addMap(mistakes);
+drawMatrix(byId("matrix"), data.classes, data.confusions, (...pair) => mistakes.showConfusion(...pair));
+document.querySelector("main").classList.toggle("many-classes", data.classes.length > ROWS_A_TABLE);
 for (const id of ["tiles", "confusions", "mistakes"]) byId(id).hidden = !data.scored;

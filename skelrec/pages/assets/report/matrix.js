@@ -2,7 +2,7 @@
 
 function drawMatrix(root, classes, confusions, onPick) {
   const rows = classes.map((one) => one.label);
-  const columns = [...new Set([...rows, ...confusions.map((one) => one.taken_for)])];
+  const columns = distinct([...rows, ...confusions.map((one) => one.taken_for)]);
   const number = new Map(columns.map((label, index) => [label, index]));
   const put = (item, row, column) => {
     item.style.gridRow = row + 2;
@@ -11,9 +11,11 @@ function drawMatrix(root, classes, confusions, onPick) {
     return item;
   };
   root.style.setProperty("--columns", columns.length);
-  columns.forEach((label, column) => put(cut(label), -1, column).classList.add("column"));
+  const name = (kind, ...label) => element("div", { className: `name ${kind}` }, ...label.map(cut));
+  put(name("corner"), -1, -1);
+  columns.forEach((label, column) => put(name("column", label), -1, column));
   rows.forEach((label, row) => {
-    put(cut(label), row, -1);
+    put(name("row", label), row, -1);
     put(span("stripe", ""), row);
   });
 
@@ -22,8 +24,10 @@ function drawMatrix(root, classes, confusions, onPick) {
     taken_for: label,
     clips: Math.round((clips * top1) / 100),
   }));
-  for (const { label, taken_for, clips } of [...diagonal, ...confusions]) {
-    if (!clips) continue;
+  const place = ({ label, taken_for }) => number.get(label) * columns.length + number.get(taken_for);
+  const cells = [...diagonal, ...confusions].filter(({ clips }) => clips);
+  const buttons = [];
+  for (const { label, taken_for, clips } of cells.sort((one, other) => place(one) - place(other))) {
     const total = classes[number.get(label)].clips;
     const right = label === taken_for;
     const strength = 15 + 85 * Math.sqrt(clips / total);
@@ -41,5 +45,15 @@ function drawMatrix(root, classes, confusions, onPick) {
     const colour = right ? "accent" : "wrong";
     cell.style.background = `color-mix(in srgb, var(--${colour}) ${strength}%, var(--card))`;
     put(cell, number.get(label), number.get(taken_for));
+    if (!right) buttons.push(Object.assign(cell, { tabIndex: buttons.length ? -1 : 0 }));
   }
+
+  // The red cells are one stop for Tab, and the arrows go through them in reading order.
+  root.onkeydown = (event) => {
+    const [right, down] = ARROWS[event.key] ?? [];
+    const next = buttons[buttons.indexOf(event.target) + right + down];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  };
 }

@@ -15,6 +15,7 @@ const span = (className, text) => element("span", { className }, text);
 const cut = (text) => element("span", { className: "cut", title: text }, text);
 const counted = (count, one, many = `${one}s`) =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+const distinct = (values) => [...new Set(values)];
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const themeColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
@@ -48,10 +49,8 @@ function bar(share) {
   return element("div", { className: "bar" }, filled);
 }
 
-function scoreBars({ top, reason }, count = top.length) {
-  const rows = top
-    .slice(0, count)
-    .flatMap(([label, score]) => [cut(label), bar(score), span("muted", score.toFixed(2))]);
+function scoreBars({ top, reason }) {
+  const rows = top.flatMap(([label, score]) => [cut(label), bar(score), span("muted", score.toFixed(2))]);
   if (reason) rows.push(element("p", { className: "muted" }, `Unknown: ${reason}.`));
   return element("div", { className: reason ? "scores unknown" : "scores" }, ...rows);
 }
@@ -91,15 +90,4 @@ function shortened(context, text, width) {
   if (length <= width) return text;
   const letters = Math.floor((text.length * width) / length) - 2;
   return letters > 1 ? `${text.slice(0, letters)}…` : "";
-}
-
-// Calls press(event), then move(event) until the release.
-function onDrag(target, press, move) {
-  target.addEventListener("pointerdown", (event) => {
-    target.setPointerCapture(event.pointerId);
-    press(event);
-  });
-  target.addEventListener("pointermove", (event) => {
-    if (target.hasPointerCapture(event.pointerId)) move(event);
-  });
 }

@@ -1,6 +1,7 @@
 // The player of both pages: a stage with play, pause, scrubbing and speed.
 
 const FOLLOW_BEYOND = 3; // body lengths from the scene's middle, past which people get too small
+const LONG_STEP_S = 5;
 
 class Player {
   // onPoses(poses, time) runs before each drawing, and may give the poses captions.
@@ -21,7 +22,11 @@ class Player {
     this.button.onclick = () => this.setPlaying(!this.playing);
     this.scrubber.oninput = () => this.pauseAt(this.scrubber.valueAsNumber);
     this.follow.onchange = () => this.seek(this.time);
-    addEventListener("keydown", (event) => this.onKey(event));
+    onKeys({
+      " ": () => this.setPlaying(!this.playing),
+      ArrowLeft: (event) => this.step(-1, event.shiftKey),
+      ArrowRight: (event) => this.step(1, event.shiftKey),
+    });
   }
 
   load(packed) {
@@ -46,6 +51,17 @@ class Player {
     this.seek(time);
   }
 
+  step(direction, far) {
+    const { times } = this.motion;
+    const next = times[clamp(indexAt(times, this.time) + direction, 0, times.length - 1)];
+    this.pauseAt(far ? this.time + LONG_STEP_S * direction : next);
+  }
+
+  // On a narrow screen the lists lie above or below the stage, which may then be out of sight.
+  reveal() {
+    this.stage.canvas.scrollIntoView({ block: "nearest" });
+  }
+
   setPlaying(playing) {
     this.playing = playing;
     this.button.ariaLabel = playing ? "Pause" : "Play";
@@ -59,21 +75,5 @@ class Player {
       this.request = requestAnimationFrame(advance);
     };
     if (playing) this.request = requestAnimationFrame(advance);
-  }
-
-  onKey(event) {
-    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const { target } = event;
-    if (event.altKey || event.ctrlKey || event.metaKey || target === this.speed) return;
-    if (direction) {
-      const { times } = this.motion;
-      const next = times[clamp(indexAt(times, this.time) + direction, 0, times.length - 1)];
-      this.pauseAt(event.shiftKey ? this.time + 5 * direction : next);
-    } else if (event.key === " " && [document.body, this.scrubber].includes(target)) {
-      this.setPlaying(!this.playing);
-    } else {
-      return;
-    }
-    event.preventDefault();
   }
 }

@@ -33,18 +33,19 @@ class Motion {
     const poses = [];
     for (let pose = this.starts[frame]; pose < this.starts[frame + 1]; pose++) {
       const first = pose * this.jointCount;
-      const joints = Array.from({ length: this.jointCount }, (_, joint) => this.joint(first + joint));
-      poses.push({ person: this.people[pose], joints });
+      const person = this.people[pose]; // -1 for a pose that the tracker gave to nobody
+      const joints = Array.from({ length: this.jointCount }, (_, joint) => this.joint(first + joint, person < 0));
+      poses.push({ person, joints });
     }
     return poses;
   }
 
-  joint(index) {
+  joint(index, ignored) {
     const [x, y, z] = this.points.subarray(index * this.dims, (index + 1) * this.dims);
     if (x === MISSING) return null;
     return {
       at: this.dims === 3 ? [-x, y, -z] : [x, -y, 0],
-      doubtful: Boolean((this.doubtful[index >> 3] >> (index & 7)) & 1),
+      doubtful: ignored || Boolean((this.doubtful[index >> 3] >> (index & 7)) & 1),
     };
   }
 }

@@ -3,6 +3,7 @@
 
 const FAINT = 0.22;
 const MARGIN = 34;
+const KEY_TURN = 0.15; // radians
 
 function meanOf(joints) {
   if (!joints.length || joints.includes(null)) return null;
@@ -13,18 +14,27 @@ function meanOf(joints) {
 class Stage {
   constructor(canvas, figure) {
     const solid = figure.dims === 3;
-    Object.assign(this, { figure, solid, yaw: solid ? 0.4 : 0, pitch: solid ? 0.22 : 0 });
+    Object.assign(this, { canvas, figure, solid, yaw: solid ? 0.4 : 0, pitch: solid ? 0.22 : 0 });
     this.repaint = painter(canvas, (...surface) => this.motion && this.paint(...surface));
     if (!solid) return;
     canvas.classList.add("turnable");
+    canvas.tabIndex = 0;
+    canvas.ariaLabel += ". The arrow keys turn the scene.";
     let last;
-    const turn = (event) => {
-      this.yaw += (event.clientX - last.clientX) / 120;
-      this.pitch = clamp(this.pitch + (event.clientY - last.clientY) / 120, -0.3, 1.4);
-      last = event;
-      this.repaint();
-    };
-    onDrag(canvas, (event) => (last = event), turn);
+    onDrag(canvas, {
+      press: (event) => (last = event),
+      move: (event) => {
+        this.turn((event.clientX - last.clientX) / 120, (event.clientY - last.clientY) / 120);
+        last = event;
+      },
+    });
+    onArrows(canvas, ([right, down]) => this.turn(right * KEY_TURN, down * KEY_TURN));
+  }
+
+  turn(yaw, pitch) {
+    this.yaw += yaw;
+    this.pitch = clamp(this.pitch + pitch, -0.3, 1.4);
+    this.repaint();
   }
 
   // A pose may have a `caption`. With `follow`, the view frames these poses and not the scene.
