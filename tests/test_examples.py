@@ -1,31 +1,34 @@
 import json
-import runpy
+import shutil
+import signal
 import subprocess
 import sys
-from itertools import count
-from pathlib import Path
-from types import SimpleNamespace
+from functools import partial
 
 import numpy as np
 import pytest
 
+import cameras
+from cameras import EXAMPLES, film
+from scenes import in_a_row
 from skelrec import Recognizer
+from skelrec.readers import read
 from skelrec.synthetic import synthetic_motion
 from skelrec_models import model_path
-from writers import in_layout, write_skeleton
+from writers import write_skeleton
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
 WAVE = EXAMPLES / "wave.skeleton"
+NOBODY = np.full((30, 25, 3), np.nan, np.float32)
+VISIT = np.concatenate([NOBODY, in_a_row(1, "jumping jacks", 1)[0], NOBODY])
+_WITHOUT_SKELREC = (
+    "import runpy, sys; sys.modules['skelrec'] = None; "
+    f"runpy.run_path({str(EXAMPLES / 'bare_onnxruntime.py')!r})"
+)
 
 
 @pytest.fixture
 def run_example(monkeypatch, capsys):
-    def run(name, *arguments):
-        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
-        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
-        return capsys.readouterr().out.splitlines()
-
-    return run
+    return partial(cameras.run_example, monkeypatch, capsys)
 
 
 def test_the_application_answers_and_refuses(run_example, tmp_path):
@@ -44,43 +47,44 @@ def test_own_classes_are_learned_and_scored(run_example, tmp_path, monkeypatch):
     assert (tmp_path / "report.html").is_file()
 
 
-def test_the_webcam_reports_an_action_between_empty_pictures(run_example, monkeypatch):
-    poses = in_layout(synthetic_motion("jumping jacks"), "coco17")
-    # A simulated picture is the (people, 17, 2) poses in it.
-    pictures = iter([poses[:0]] * 30 + list(poses[:, None]) + [poses[:0]] * 60)
-    released = []
-
-    def read():
-        picture = next(pictures, None)
-        return picture is not None, picture
-
-    def pose_model(picture, bboxes):
-        assert len(bboxes)
-        return picture, np.full(picture.shape[:2], 0.9)
-
-    camera = SimpleNamespace(isOpened=lambda: True, read=read, release=lambda: released.append(1))
-    body = SimpleNamespace(det_model=lambda seen: np.zeros((len(seen), 4)), pose_model=pose_model)
-    monkeypatch.setitem(sys.modules, "cv2", SimpleNamespace(VideoCapture=lambda number: camera))
-    monkeypatch.setitem(sys.modules, "rtmlib", SimpleNamespace(Body=lambda mode: body))
-    monkeypatch.setattr("time.monotonic", count(step=1 / 30).__next__)
-
-    lines = run_example("webcam.py")
-    assert lines and all(line.endswith("person 0  jumping jacks") for line in lines)
-    assert float(lines[0].partition("-")[0]) == pytest.approx(1, abs=0.6)
-    assert released
+def test_a_camera_gives_events_between_empty_pictures(run_example, monkeypatch):
+    film(monkeypatch, VISIT)
+    lines = run_example("video.py", 0)
+    assert lines and all(line.endswith("jumping jacks") for line in lines)
+    assert float(lines[0].partition("-")[0]) == pytest.approx(2, abs=0.6)
 
 
-def test_bare_onnxruntime_agrees_with_the_recognizer(tmp_path):
+@pytest.mark.parametrize(("source", "video_times"), [(0, False), ("a.mp4", True), ("a.avi", False)])
+def test_a_video_is_saved_in_pixels_with_its_times(
+    run_example, monkeypatch, tmp_path, source, video_times
+):
+    ctrl_c = partial(signal.raise_signal, signal.SIGINT)
+    pixels = film(monkeypatch, VISIT, video_times, at_end=ctrl_c)
+    path = tmp_path / "new" / "take.npz"
+    run_example("video.py", source, "--save", path)
+    recording = read(path)
+    assert recording.notes == () and np.load(path)["picture_size"].tolist() == [1920, 1080]
+    np.testing.assert_allclose(recording.joints[:, 0], pixels, atol=1e-2)
+    np.testing.assert_allclose(recording.time_s, np.arange(len(pixels)) / 30, atol=1e-6)
+
+    before = path.read_bytes()
+    with pytest.raises(SystemExit):
+        run_example("video.py", source, "--save", path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("runtime", ["python", "node"])
+def test_the_model_file_alone_agrees_with_the_recognizer(tmp_path, runtime):
+    command = [sys.executable, "-c", _WITHOUT_SKELREC]
+    if runtime == "node":
+        if not (shutil.which("node") and (EXAMPLES / "browser" / "node_modules").is_dir()):
+            pytest.skip("needs node, and `npm install` in examples/browser")
+        command = ["node", EXAMPLES / "browser" / "classify.js"]
     # Half of each of two actions gets figures short of 1, which any slip in the input would move.
     mixed = (synthetic_motion("wave")[:50] + synthetic_motion("clap")[:50]) / 2
-    without_skelrec = (
-        "import runpy, sys; sys.modules['skelrec'] = None; "
-        f"runpy.run_path({str(EXAMPLES / 'bare_onnxruntime.py')!r})"
-    )
     for path in (WAVE, write_skeleton(tmp_path / "mixed.skeleton", mixed)):
-        command = [sys.executable, "-c", without_skelrec, model_path(3), path]
-        bare = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        expected = Recognizer(device="cpu").classify(path)
+        done = subprocess.run([*command, model_path(3), path], capture_output=True, check=True)
+        bare, expected = json.loads(done.stdout), Recognizer(device="cpu").classify(path)
         assert bare["label"] == expected.label
         assert bare["score"] == pytest.approx(expected.score, abs=1e-4)
         assert bare["familiarity"] == pytest.approx(expected.familiarity, abs=1e-4)

@@ -16,7 +16,7 @@ _CHROMIUM_FLAGS = (
     "--disable-component-update",
     "--disable-smooth-scrolling",
     "--force-prefers-reduced-motion",  # the player then starts paused
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
 _FIREFOX_PREFERENCES = {
     "browser.download.folderList": 2,  # the folder that is named below

@@ -96,7 +96,9 @@ def test_on_a_phone_a_tapped_event_plays_in_sight(shown, many_events):
 @pytest.mark.parametrize(("crowd", "header"), [(1, "1 person"), (2, "up to 2 people at a time")])
 def test_people_who_leave_and_return_are_not_counted_again(shown, crowd, header):
     visit = np.concatenate([synthetic_motion("squat"), np.full((90, 25, 3), np.nan)])
-    joints = side_by_side(*(np.tile(visit, (3, 1, 1)) + np.array([2 * x, 0, 0]) for x in range(crowd)))
+    joints = side_by_side(
+        *(np.tile(visit, (3, 1, 1)) + np.array([2 * x, 0, 0]) for x in range(crowd))
+    )
     page = shown(joints, layout="kinect2")
     assert header in page.texts("#facts")[0].split(" · ")
     page.click("#events .rows button:last-child")
