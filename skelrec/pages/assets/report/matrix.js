@@ -48,6 +48,11 @@ function drawMatrix(root, classes, confusions, onPick) {
     if (!right) buttons.push(Object.assign(cell, { tabIndex: buttons.length ? -1 : 0 }));
   }
 
+  // Many browsers show no scroll bar, so the page says when there is more.
+  const frame = root.parentElement;
+  const fits = () => frame.scrollHeight <= frame.clientHeight && frame.scrollWidth <= frame.clientWidth;
+  new ResizeObserver(() => (frame.nextElementSibling.hidden = fits())).observe(frame);
+
   // The red cells are one stop for Tab, and the arrows go through them in reading order.
   root.onkeydown = (event) => {
     const [right, down] = ARROWS[event.key] ?? [];
