@@ -43,13 +43,17 @@ def trusted_joints(
     return map_joints(joints, source, target)
 
 
-def clean(recording: Recording, layout: Layout | None = None) -> list[Track]:
-    """Return the people of a recording on `layout`, without ghosts, the most active first."""
-    return clean_with_notes(recording, layout)[0]
+def clean(recording: Recording, layout: Layout | None = None, ghosts: bool = False) -> list[Track]:
+    """Return the people of a recording on `layout`, the most active first.
+
+    Args:
+        ghosts: also return, after the others, the tracks that seem to be false detections.
+    """
+    return clean_with_notes(recording, layout, ghosts)[0]
 
 
 def clean_with_notes(
-    recording: Recording, layout: Layout | None = None
+    recording: Recording, layout: Layout | None = None, ghosts: bool = False
 ) -> tuple[list[Track], tuple[str, ...]]:
     """Return what `clean` does, and the recording's notes followed by the tracker's."""
     try:
@@ -64,7 +68,10 @@ def clean_with_notes(
         tracks.append(Track(person, fill_gaps(joints[frames, places], time_s), time_s))
     if not tracks:
         raise RecordingError(f"{recording.source}: nobody is seen with enough confidence")
-    return _without_ghosts(tracks) if len(tracks) > 1 else tracks, recording.notes + tracker.notes
+    people = _without_ghosts(tracks) if len(tracks) > 1 else tracks
+    if ghosts:
+        people = list(dict.fromkeys(people + tracks))
+    return people, recording.notes + tracker.notes
 
 
 def nearest_partner(pose: Floats, others: Floats) -> int | None:

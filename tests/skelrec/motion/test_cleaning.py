@@ -43,6 +43,11 @@ def test_a_ghost_listed_first_is_dropped(tmp_path, ghost):
     np.testing.assert_allclose(track.joints, ACTOR, rtol=1e-6)
 
 
+def test_ghosts_can_be_asked_for_and_come_last():
+    recording = read(np.stack([GHOSTS["frozen"], ACTOR], axis=1), layout="kinect2")
+    assert [track.id for track in clean(recording, ghosts=True)] == [1, 0]
+
+
 def test_a_lone_still_person_is_no_ghost(tmp_path):
     assert len(cleaned(tmp_path, [with_jitter(0)])[0].time_s) == 60
 
