@@ -1,4 +1,4 @@
-"""A training step of each `paper` preset written the usual way, in eager float32 torch.
+"""A training step of each `paper` preset written the usual way, in eager torch.
 
 The networks are the textbook ones, every pass is its own call, and the clips come augmented from
 a DataLoader. The loss formulas are skelrec's own, so both sides do the same work.
@@ -41,7 +41,7 @@ class TextbookMoCo(nn.Module):
         """Return the keys and the queue as it was before they joined it."""
         for key, query in zip(self.key.parameters(), self.query.parameters(), strict=True):
             key.copy_(0.999 * key + 0.001 * query)
-        k, queue = functional.normalize(self.key(x)), self.queue
+        k, queue = functional.normalize(self.key(x).float()), self.queue
         self.queue = torch.cat([k, queue[: -len(k)]])
         return k, queue
 
@@ -60,7 +60,7 @@ class TextbookAsymmetric(nn.Module):
         x_q, x_k = batch
         s = []
         for view, moco in zip(self.config.views, self.each, strict=True):
-            z = functional.normalize(moco.query(self.views(x_q, view)))
+            z = functional.normalize(moco.query(self.views(x_q, view)).float())
             s.append(similarities(z, *moco.keys(self.views(x_k, view))))
         return torch.stack([mining_loss(u, v, TAU) for u, v in permutations(s, 2)]).sum() / 2
 
@@ -89,7 +89,7 @@ class TextbookTopomask(nn.Module):
         k, queue = self.moco.keys(x_k)
 
         def log_p(features: Tensor, key: Tensor = k) -> Tensor:
-            z = functional.normalize(self.moco.head(features.mean(dim=1)))
+            z = functional.normalize(self.moco.head(features.mean(dim=1)).float())
             return log_probabilities(z, key, queue, TAU)
 
         frames = self.encoder.frames

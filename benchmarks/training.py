@@ -4,10 +4,11 @@
     python benchmarks/training.py --device cuda
     python benchmarks/training.py --device cuda --set compile=true
 
-One clip in five has two people. Each figure comes from a process of its own.
+One clip in five has two people. Both sides use mixed precision where the device has it.
 """
 
 import argparse
+import gc
 import itertools
 import multiprocessing
 import os
@@ -16,6 +17,8 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -30,9 +33,10 @@ from skelrec_pretrain.methods import build_objective
 from skelrec_pretrain.overrides import overridden, parse_assignments
 from skelrec_pretrain.training.batches import ClipBank
 from skelrec_pretrain.training.distributed import choose_device
-from skelrec_pretrain.training.loop import Trainer
+from skelrec_pretrain.training.loop import HAS_BFLOAT16, Trainer
 from textbook_augmentation import AugmentedClips
 from textbook_training import TextbookAsymmetric, TextbookTopomask
+from timing import hardware, print_table
 
 LAYOUT = LAYOUTS["kinect2"]
 NTU60_TRAINING_CLIPS = 40_091
@@ -74,12 +78,18 @@ def textbook_step(method: Method, config: Config, clips: list[Clip], device: tor
     batches = iter(loader)
     model = (TextbookAsymmetric if method == "asymmetric" else TextbookTopomask)(LAYOUT).to(device)
     optimiser = torch.optim.SGD(model.parameters(), config.learning_rate, 0.9, weight_decay=1e-4)
+    on_gpu = device.type == "cuda"
+    half = torch.float16 if on_gpu else torch.bfloat16
+    mixed = config.mixed_precision and (on_gpu or HAS_BFLOAT16)
+    scaler = torch.amp.GradScaler(enabled=mixed and on_gpu)
 
     def step() -> float:
-        loss = model([tensor.to(device, non_blocking=True) for tensor in next(batches)])
+        with torch.autocast(device.type, half, enabled=mixed):
+            loss = model([tensor.to(device, non_blocking=True) for tensor in next(batches)])
         optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
+        scaler.scale(loss).backward()
+        scaler.step(optimiser)
+        scaler.update()
         return loss.item()
 
     return step
@@ -94,6 +104,9 @@ def measure(
 ) -> tuple[float, float]:
     """Return clips a second, and the peak memory in GB of the device that trains."""
     on_gpu = device.type == "cuda"
+    if on_gpu:
+        gc.collect()
+        torch.cuda.reset_peak_memory_stats()
     step = make_step(method, config, generated_clips(4 * config.batch_size), device)
 
     def seconds_for(count: int) -> float:
@@ -104,41 +117,49 @@ def measure(
             torch.cuda.synchronize()
         return time.perf_counter() - start
 
-    seconds_for(20 if on_gpu else 1)
+    seconds_for(10 if on_gpu else 1)
     rate = steps * config.batch_size / seconds_for(steps)
     host = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     host *= 1 if sys.platform == "darwin" else 1024
     return rate, (torch.cuda.max_memory_allocated() if on_gpu else host) / 1e9
 
 
+def in_own_process(job: Callable[[], tuple[float, float]]) -> tuple[float, float]:
+    """A process's peak memory never falls, so each figure on the CPU needs a fresh one."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(job).result()
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"{torch.cuda.get_device_name(device)}, {hardware()}"
+    return f"{hardware()}, {torch.get_num_threads()} thread(s)"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--method", choices=list(CONFIGS))
-    parser.add_argument("--steps", type=int, help="timed steps; default 1, or 100 on a GPU")
+    parser.add_argument("--steps", type=int, help="timed steps; default 1, or 50 on a GPU")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     arguments = parser.parse_args()
     device = choose_device(arguments.device)
-    steps = arguments.steps or (100 if device.type == "cuda" else 1)
-    hardware = f"CPU, {torch.get_num_threads()} thread(s)"
-    print(f"{torch.cuda.get_device_name() if device.type == 'cuda' else hardware}\n")
-    print("| Method | Batch | Textbook, clips/s | skelrec, clips/s | Speed-up ", end="")
-    print("| Peak GB, textbook / skelrec | A whole run on NTU-60, hours |")
-    print("|---|---|---|---|---|---|---|")
+    steps = arguments.steps or (50 if device.type == "cuda" else 1)
+    print(f"{describe(device)}\n", flush=True)
+    rows = []
     for method in [arguments.method] if arguments.method else CONFIGS:
         config = overridden(CONFIGS[method](), parse_assignments(arguments.set))
-        results = []
-        for make_step in (textbook_step, skelrec_step):
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                job = pool.submit(measure, make_step, method, config, device, steps)
-                results.append(job.result())
-        (plain, plain_gb), (ours, our_gb) = results
-        hours = config.epochs * NTU60_TRAINING_CLIPS / ours / 3600
-        print(
-            f"| {method} | {config.batch_size} | {plain:.2f} | {ours:.2f} | {ours / plain:.2f}x "
-            f"| {plain_gb:.1f} / {our_gb:.1f} | {hours:,.1f} |",
-            flush=True,
-        )
+        ways = {"textbook": (textbook_step, config), "skelrec": (skelrec_step, config)}
+        if device.type == "cuda" and config.cuda_graphs:
+            ways["skelrec, no graphs"] = skelrec_step, replace(config, cuda_graphs=False)
+        rates = {}
+        for way, (make_step, settings) in ways.items():
+            job = partial(measure, make_step, method, settings, device, steps)
+            rates[way], peak_gb = job() if device.type == "cuda" else in_own_process(job)
+            hours = config.epochs * NTU60_TRAINING_CLIPS / rates[way] / 3600
+            speed = f"{rates[way]:,.1f}", f"{rates[way] / rates['textbook']:.2f}x"
+            rows.append([method, way, *speed, f"{peak_gb:.1f}", f"{hours:,.1f}"])
+    print_table(["Method", "Way", "Clips/s", "Speed-up", "Peak GB", "Hours on NTU-60"], rows)
 
 
 if __name__ == "__main__":

@@ -36,9 +36,19 @@ SetOption = Annotated[
 @with_read_options
 def pretrain(
     data: Annotated[Path, Argument(help="A prepared set, or a folder of recordings.")],
-    method: Annotated[str, Option(help="asymmetric or topomask.")],
     output: OutputOption,
     options: ReadOptions,
+    method: Annotated[
+        str | None, Option(help="asymmetric or topomask. Default with --from: asymmetric.")
+    ] = None,
+    base: Annotated[
+        str | None,
+        Option(
+            "--from",
+            metavar="MODEL",
+            help="Start from this model's encoder; `shipped` is the one that suits the data.",
+        ),
+    ] = None,
     preset: Annotated[
         str | None, Option(help="paper or small. Default: small below 10,000 clips.")
     ] = None,
@@ -65,6 +75,7 @@ def pretrain(
             method,
             output,
             preset=preset,
+            base=base,
             settings=_settings(assignments, epochs, seed),
             split=split,
             options=options,
@@ -79,6 +90,7 @@ def pretrain(
             "run": str(run.folder),
             "method": run.method,
             "preset": run.preset,
+            "from": run.base["name"] if run.base else None,
             "clips": run.clip_count,
             "epochs": len(history),
             "loss": round(history[-1].loss, 4) if history else None,
@@ -101,7 +113,9 @@ def probe(
     protocol: Annotated[str, Option(help="linear, knn or finetune.")] = "linear",
     labels: Annotated[float, Option(help="The share of training labels to use, up to 1.")] = 1.0,
     epoch: EpochOption = None,
-    seeds: Annotated[int, Option(help="Repeat with this many seeds, for a mean and spread.")] = 1,
+    seeds: Annotated[
+        int, Option(help="Train the classifier this many times, for a mean and spread.")
+    ] = 1,
     hide: Annotated[
         list[str] | None,
         Option(help="Also test without a part, like left_arm or left_leg+right_leg; repeatable."),
@@ -169,7 +183,7 @@ def plot(
 
     Example: skelrec plot runs/utd loss tsne
     """
-    needs_training_extra("torch", "matplotlib", "sklearn")
+    needs_training_extra("torch", "matplotlib")
     from skelrec_pretrain import plots
 
     failures = Failures()

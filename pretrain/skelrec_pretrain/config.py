@@ -33,6 +33,7 @@ class Schedule:
     decay_epochs: tuple[int, ...] = (250,)  # the rate drops tenfold after each of these
     warmup_share: float = 0.0
     mixed_precision: bool = True  # on CUDA; and for a wide GRU, on a CPU with bfloat16
+    cuda_graphs: bool = True  # on one GPU, replay each step without launching its kernels anew
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -42,7 +43,25 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class Config(Schedule):
+class Restyling(Schedule):
+    """Augmentations that make a clip look like another person's, which the papers do not use.
+
+    In a set of few people, build and pace would otherwise tell clips apart too easily.
+    """
+
+    posture: float = 0.0  # the deviation of a fixed offset for each joint
+    stretch: float = 0.0  # each axis is scaled by up to this share either way
+    turn_degrees: float = 0.0  # either way about y
+    warp: float = 0.0  # the middle of a clip moves by up to this share of its length
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range(self, "posture turn_degrees", 0)
+        require_range(self, "stretch warp", 0, 0.5)
+
+
+@dataclass(frozen=True)
+class Config(Restyling):
     """What both methods share: the input, the encoder and MoCo."""
 
     normalisation: Normalisation = "per_frame"
@@ -69,11 +88,6 @@ class Config(Schedule):
     rotate_degrees: float = 30.0
     noise: float = 0.05
     blur_normalised: bool = True
-    # Not in the papers. In a set of few people, build and pace would tell clips apart too easily.
-    posture: float = 0.0  # the deviation of a fixed offset for each joint
-    stretch: float = 0.0  # each axis is scaled by up to this share either way
-    turn_degrees: float = 0.0  # either way about y
-    warp: float = 0.0  # the middle of a clip moves by up to this share of its length
 
     keep_every: int = 50  # epochs between the encoders kept for `probe --epoch`
     compile: bool = False
@@ -86,8 +100,7 @@ class Config(Schedule):
         require_range(self, "queue_size keep_every", 1)
         require_range(self, "key_momentum", 0, 1)
         require_range(self, "stgcn_dropout", 0, 0.99)
-        require_range(self, "shear rotate_degrees noise posture turn_degrees", 0)
-        require_range(self, "stretch warp", 0, 0.5)
+        require_range(self, "shear rotate_degrees noise", 0)
         require_range(self, "temperature", 1e-3)
         require_range(self, "window_s", 0.1, self.longest_clip_s)
         if not self.views or len(set(self.views)) < len(self.views):
@@ -171,7 +184,7 @@ class TopomaskConfig(Config):
 
 
 @dataclass(frozen=True)
-class ProbeConfig(Schedule):
+class ProbeConfig(Restyling):
     """How `probe` trains a classifier on an encoder."""
 
     epochs: int = 100
@@ -180,7 +193,6 @@ class ProbeConfig(Schedule):
     crop_share: float = 1.0  # the least of a training clip that a crop keeps
     crop_floor: int = 64
     shear: float = 0.0
-    turn_degrees: float = 0.0  # either way about the vertical
     hidden_size: int = 0  # of the fine-tuned classifier; 0 makes it linear
     label_smoothing: float = 0.0
     settle_norms: bool = False  # after fine-tuning, measure batch norm's statistics afresh
@@ -189,12 +201,13 @@ class ProbeConfig(Schedule):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_range(self, "crop_share label_smoothing", 0, 1)
-        require_range(self, "shear turn_degrees hidden_size", 0, 8192)
+        require_range(self, "shear hidden_size", 0, 8192)
         require_range(self, "neighbours crop_floor", 1)
 
     @property
     def augments(self) -> bool:
-        return self.crop_share < 1 or self.shear > 0 or self.turn_degrees > 0
+        restyles = self.posture or self.stretch or self.turn_degrees or self.warp
+        return bool(self.crop_share < 1 or self.shear or restyles)
 
 
 CONFIGS: dict[Method, type[Config]] = {"asymmetric": AsymmetricConfig, "topomask": TopomaskConfig}

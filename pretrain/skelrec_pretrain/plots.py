@@ -12,6 +12,7 @@ from torch import Tensor
 
 from skelrec.base.files import PathLike, atomic_write
 from skelrec.errors import DataError, OnError, UsageError, raise_error
+from skelrec.evaluation.tsne import tsne
 from skelrec.layouts import Layout
 from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.augment import pipelines, spatial, temporal
@@ -27,7 +28,7 @@ from skelrec_pretrain.training.loop import EpochResult
 
 KINDS = ("loss", "tsne", "augmentations")
 
-_TSNE_CLIPS = (5, 3000)  # the fewest it needs, and the most that stay legible
+_TSNE_CLIPS = (5, 2000)  # the fewest that make a map, and the most that stay legible and quick
 _LEGEND_CLASSES = 60
 _POSES = 8  # drawn of each clip
 _MARKERS = "o^sDvP"
@@ -77,15 +78,13 @@ def loss_curves(history: Sequence[EpochResult]) -> Figure:
 
 def tsne_map(embedder: Embedder, clips: ClipSet) -> Figure:
     """The clips' embeddings in two dimensions, coloured by class where there are labels."""
-    from sklearn.manifold import TSNE
-
     fewest, most = _TSNE_CLIPS
     if len(clips) < fewest:
         raise DataError(f"{clips.source}: a t-SNE needs {fewest} test clips, not {len(clips)}")
     clips = clips.select(np.random.default_rng(0).permutation(len(clips))[:most])
     embeddings = embedder.embed_clips(clips)
     scaled = (embeddings - embeddings.mean(axis=0)) / (embeddings.std(axis=0) + 1e-12)
-    points = TSNE(perplexity=min(30, (len(clips) - 1) / 3), random_state=0).fit_transform(scaled)
+    points = tsne(scaled)
 
     figure = Figure(figsize=(7, 7))
     axes = figure.subplots(subplot_kw={"xticks": [], "yticks": []})

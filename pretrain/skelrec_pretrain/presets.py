@@ -70,6 +70,13 @@ PRETRAINING: dict[tuple[Method, Preset], Config] = {
     ),
 }
 
+# A trained encoder needs a short, gentle run. The model decides its shape.
+_GENTLE: dict[str, Any] = {"epochs": 10, "learning_rate": 2e-4}
+FROM_MODEL: dict[Method, Config] = {
+    "asymmetric": replace(PRETRAINING["asymmetric", "small"], **_GENTLE),
+    "topomask": replace(PRETRAINING["topomask", "small"], **_GENTLE | {"source_frames": 96}),
+}
+
 _PAPER_LINEAR: dict[Method, ProbeConfig] = {
     "asymmetric": ProbeConfig(learning_rate=3.0, decay_epochs=(80,)),
     "topomask": ProbeConfig(batch_size=256, decay_epochs=(20, 50, 80), crop_share=0.5),
@@ -99,12 +106,17 @@ _SMALL_FINETUNE = ProbeConfig(
     label_smoothing=0.1,
     settle_norms=True,
 )
+_MODEL_FINETUNE = replace(_SMALL_FINETUNE, learning_rate=3e-4, settle_norms=False)
 
 
-def probe_preset(method: Method, preset: Preset, protocol: Protocol, transfer: bool) -> ProbeConfig:
+def probe_preset(
+    method: Method, preset: Preset, protocol: Protocol, transfer: bool, from_model: bool
+) -> ProbeConfig:
     """The settings with which a run's own preset evaluates it."""
     if protocol != "finetune":
         return _PAPER_LINEAR[method] if preset == "paper" else ProbeConfig(solver="exact")
+    if from_model:
+        return _MODEL_FINETUNE
     if preset == "small":
         return _SMALL_FINETUNE
     return _PAPER_TRANSFER if transfer else _PAPER_FINETUNE

@@ -1,38 +1,27 @@
 import json
+import resource
+import signal
 
 import pytest
 import torch
 from torch.testing import assert_close
 
 from skelrec.errors import DataError, DeviceError, UsageError
+from skelrec_pretrain import pretraining
 from skelrec_pretrain.config import CONFIGS
-from skelrec_pretrain.encoders.embedder import Embedder
-from skelrec_pretrain.methods import build_objective
-from skelrec_pretrain.overrides import overridden
-from skelrec_pretrain.presets import PRETRAINING
 from skelrec_pretrain.pretraining import pretrain
 from skelrec_pretrain.probing import probe
 from skelrec_pretrain.runs.run import Run
-from skelrec_pretrain.training.batches import ClipBank
-from skelrec_pretrain.training.loop import Trainer, TrainingError
-from training_data import KINECT2, TINY, waving_set
+from skelrec_pretrain.training.loop import TrainingError
+from training_data import TINY, needs_cuda, waving_set
 
 CLIPS = waving_set(people=2)
 each_method = pytest.mark.parametrize("method", CONFIGS)
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 def train(folder, method="topomask", clips=CLIPS, changes=(), **keywords):
     keywords.setdefault("device", "cpu")
     return pretrain(clips, method, folder, settings={**TINY[method], **dict(changes)}, **keywords)
-
-
-def trainer_on(device, method, preset):
-    config = overridden(PRETRAINING[method, preset], {**TINY[method], "queue_size": 10})
-    bank = ClipBank.for_pretraining(CLIPS, Embedder(config, KINECT2, 2).normaliser, config, device)
-    trainer = Trainer(build_objective(config, KINECT2, 2), bank, config, device)
-    trainer.epoch = 1000
-    return trainer
 
 
 @each_method
@@ -90,9 +79,60 @@ def test_a_run_is_neither_overwritten_nor_resumed_as_another_experiment(tmp_path
     assert (tmp_path / "checkpoint.pt").read_bytes() == before
 
 
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_second_pretrain_cannot_enter_a_run_that_is_training(tmp_path, resume):
+    def intrude(*_):
+        with pytest.raises(DataError, match="is training" if resume else "already exists"):
+            train(tmp_path, resume=resume)
+
+    assert len(train(tmp_path, progress=intrude).history()) == 1
+
+
+def test_a_run_that_began_while_the_data_loaded_is_not_overwritten(tmp_path, monkeypatch):
+    open_data = pretraining.open_data
+
+    def overtaken(*arguments, **keywords):
+        monkeypatch.undo()
+        train(tmp_path, "asymmetric")
+        return open_data(*arguments, **keywords)
+
+    monkeypatch.setattr(pretraining, "open_data", overtaken)
+    with pytest.raises(DataError, match="already exists"):
+        train(tmp_path)
+    assert Run.load(tmp_path).method == "asymmetric"
+
+
+def test_resuming_without_a_checkpoint_is_refused_unless_nothing_was_trained(tmp_path):
+    train(tmp_path, changes={"epochs": 0}).checkpoint_path.unlink()
+    train(tmp_path, resume=True).checkpoint_path.unlink()
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.json*")}
+    with pytest.raises(DataError, match=r"checkpoint\.pt: missing"):
+        train(tmp_path, changes={"epochs": 2}, resume=True)
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
+    """A limit on the size of files makes a write fail half way, as a full disk does."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+
+    def fill(done, total, note):
+        if done == 3:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
+
+    try:
+        with pytest.raises(DataError, match=r"checkpoint\.pt: cannot write"):
+            train(tmp_path / "cut", changes={"epochs": 3}, progress=fill)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+    resumed = pretrain(CLIPS, None, tmp_path / "cut", resume=True, device="cpu")
+    assert resumed.history() == train(tmp_path / "whole", changes={"epochs": 3}).history()
+
+
 def test_a_diverging_loss_stops_the_run_and_leaves_a_finite_checkpoint(tmp_path):
     changes = {"optimiser": "sgd", "learning_rate": 1e9, "epochs": 20}
-    with pytest.raises(TrainingError, match=r"loss became (nan|inf) in epoch \d+.*learning_rate"):
+    with pytest.raises(TrainingError, match=r"in epoch \d+: training diverged.*learning_rate"):
         train(tmp_path, changes=changes)
     assert all(value.isfinite().all() for value in Run.load(tmp_path).embedder()[0].parameters())
 
@@ -113,33 +153,10 @@ def test_damaged_and_newer_runs_are_refused(tmp_path):
         Run.load(tmp_path)
 
 
-@each_method
-def test_a_step_never_reads_a_value_back_from_the_device(method):
-    """Meta tensors have shapes and no values, so anything that would make a host wait fails."""
-    meta = torch.device("meta")
-    trainer = trainer_on(meta, method, "paper")
-    trainer.optimiser = torch.optim.SGD(trainer.objective.parameters())  # fused needs a real device
-    assert all(term.is_meta for term in trainer.step(torch.arange(6, device=meta)).values())
-
-
 @pytest.mark.skipif(torch.cuda.is_available(), reason="has a GPU")
 def test_cuda_without_a_gpu_is_refused(tmp_path):
     with pytest.raises(DeviceError):
         train(tmp_path, device="cuda")
-
-
-@needs_cuda
-@each_method
-def test_a_cuda_step_does_not_synchronise(method):
-    trainer = trainer_on(torch.device("cuda"), method, "paper")
-    indices = torch.arange(6, device="cuda")
-    trainer.step(indices)
-    torch.cuda.set_sync_debug_mode("error")
-    try:
-        terms = trainer.step(indices)
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
-    assert all(term.isfinite() for term in terms.values())
 
 
 @needs_cuda
@@ -149,3 +166,13 @@ def test_a_run_trained_on_cuda_embeds_the_same_on_the_cpu(tmp_path, method):
     on_cpu = embedder.embed_clips(CLIPS)
     assert_close(embedder.cuda().embed_clips(CLIPS), on_cpu, atol=1e-3, rtol=1e-3)
     assert probe(tmp_path, CLIPS, protocol="finetune", settings={"epochs": 1}).test_clips == 12
+
+
+@needs_cuda
+@each_method
+@pytest.mark.parametrize("preset", ["paper", "small"])
+def test_a_run_moves_between_cuda_and_the_cpu(tmp_path, method, preset):
+    for turn, device in enumerate(["cpu", "cuda", "cpu", "cuda"], start=1):
+        keywords = {"preset": preset, "resume": turn > 1, "device": device}
+        run = train(tmp_path, method, changes={"epochs": 3 * turn}, **keywords)
+    assert [result.epoch for result in run.history()] == list(range(1, 13))

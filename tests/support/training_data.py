@@ -1,6 +1,7 @@
 """Tiny generated sets and networks for the training tests."""
 
 import numpy as np
+import pytest
 import torch
 
 from skelrec.layouts import LAYOUTS
@@ -14,6 +15,8 @@ TINY = {
     "topomask": {**_SHARED, "gru_layers": 1, "decoder_width": 8, "source_frames": 16},
 }
 _MOVING_PARTS = ("left_arm", "right_arm", "left_leg")
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 def tiny_flags(method):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from skelrec_pretrain.augment.draws import integers, seen, subset, uniform
+from skelrec_pretrain.augment.draws import integers, subset, uniform
 
 _TIME_UNITS = 16  # a region starts and ends on sixteenths of the clip: 4 frames of 64
 
@@ -17,7 +17,10 @@ class Mixed(NamedTuple):
 
 
 def mix(x: Tensor, parts: Tensor) -> Mixed:
-    """Mix every clip with another. `parts` is (parts, joints), one where a joint is in a part."""
+    """Mix every clip with another. `parts` is (parts, joints), one where a joint is in a part.
+
+    A body that only the partner has comes along, so that λ is the partner's true share.
+    """
     count, frames = x.shape[:2]
     one = x[:1]
     partner = (torch.arange(count, device=x.device) + integers(one, 1, max(1, count - 1))) % count
@@ -35,5 +38,5 @@ def mix(x: Tensor, parts: Tensor) -> Mixed:
     shrunk = ((time - start) * (2 * width).clamp(max=frames) // width).clamp(0, frames - 1)
     source = torch.where((kind >= 0.5) & (kind < 0.75), shrunk, time)
     weight = torch.where(kind >= 0.75, uniform(one, 0, 1), region)
-    clips = x.lerp(other.index_select(1, source), weight) * seen(x)
+    clips = x.lerp(other.index_select(1, source), weight)
     return Mixed(clips, partner, weight.mean())

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from skelrec_pretrain.augment import spatial, temporal
 from skelrec_pretrain.augment.draws import chance, either, integers
-from skelrec_pretrain.config import Augmentation, Config, TopomaskConfig
+from skelrec_pretrain.config import Augmentation, Config, Restyling, TopomaskConfig
 
 _ONE_OF: tuple[Augmentation, ...] = ("noise", "blur", "joint_mask", "channel_mask")
 
@@ -25,7 +25,7 @@ def by_name(config: Config) -> dict[Augmentation, Callable[[Tensor], Tensor]]:
     }
 
 
-def restyle(x: Tensor, config: Config) -> Tensor:
+def restyle(x: Tensor, config: Restyling) -> Tensor:
     """The same action by someone of another build and pace; the `paper` presets leave it as is."""
     if config.warp:
         x = temporal.warp(x, config.warp)

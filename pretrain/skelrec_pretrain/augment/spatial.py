@@ -29,7 +29,9 @@ def rotate(x: Tensor, degrees: float, other_degrees: float = 0.0) -> Tensor:
     matrix = _rotation(x, axis, uniform(x, 0, degrees))
     if other_degrees:
         for step in (1, 2):
-            matrix = matrix @ _rotation(x, (axis + step) % 3, uniform(x, 0, other_degrees))
+            other = _rotation(x, (axis + step) % 3, uniform(x, 0, other_degrees))
+            with torch.autocast("cuda", enabled=False):
+                matrix = matrix @ other
     return _transformed(x, matrix)
 
 

@@ -1,5 +1,6 @@
 """Raw joints to an embedding: the part of a run that probes use and `export` writes out."""
 
+import hashlib
 from typing import cast
 
 import numpy as np
@@ -53,6 +54,13 @@ class Embedder(nn.Module):
             for view in self.config.views
         ]
         return self.hidden(torch.cat(embeddings, dim=1))
+
+    def encoder_digest(self) -> str:
+        """A short digest of the encoders' weights."""
+        digest = hashlib.blake2b(digest_size=8)
+        for weight in self.encoders.state_dict().values():
+            digest.update(weight.cpu().numpy().tobytes())
+        return digest.hexdigest()
 
     @torch.no_grad()
     def embed_clips(

@@ -13,6 +13,8 @@ from skelrec_pretrain.encoders.views import Views
 from skelrec_pretrain.methods.moco import MoCo, nce, similarities
 from skelrec_pretrain.training.batches import Batch
 
+_HEAD_DEVIATION = 0.02  # CrosSCLR starts its head, like its encoder, from N(0, 0.02²)
+
 
 class Asymmetric(nn.Module):
     """One MoCo per view. They learn apart at first, then mine each other's neighbours."""
@@ -21,7 +23,8 @@ class Asymmetric(nn.Module):
         super().__init__()
         self.config, self.views = config, Views(layout)
         self.mocos = {
-            view: MoCo(build_encoder(config, layout, people), config) for view in config.views
+            view: MoCo(build_encoder(config, layout, people), config, _HEAD_DEVIATION)
+            for view in config.views
         }
         for view, moco in self.mocos.items():
             self.add_module(view, moco)
@@ -29,6 +32,10 @@ class Asymmetric(nn.Module):
     @property
     def encoders(self) -> dict[View, Encoder]:
         return {view: moco.query.encoder for view, moco in self.mocos.items()}
+
+    def phase(self, epoch: int) -> bool:
+        """Whether the views mine each other's neighbours in this epoch."""
+        return epoch > self.config.mining_after and len(self.mocos) > 1
 
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         """Return each view's loss; `epoch` counts from 1."""
@@ -41,7 +48,7 @@ class Asymmetric(nn.Module):
             z = moco.query.project(moco.query(self.views(x_q, view)))
             s[view] = similarities(z, k, moco.enqueue(k))
 
-        if epoch <= config.mining_after or len(s) == 1:
+        if not self.phase(epoch):
             return {view: nce((s[view] / tau).log_softmax(dim=1)) for view in s}
         mine = mining_loss if config.mining_form == "code" else printed_mining_loss
         weight = 1 / (len(s) - 1) if config.mining_form == "code" else 1

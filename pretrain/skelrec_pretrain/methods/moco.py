@@ -35,10 +35,16 @@ class Network(nn.Module):
 
 
 class MoCo(nn.Module):
-    def __init__(self, encoder: Encoder, config: Config) -> None:
+    """With a `head_deviation`, the head starts with normal weights and biases of zero."""
+
+    def __init__(self, encoder: Encoder, config: Config, head_deviation: float = 0) -> None:
         super().__init__()
         self.momentum = config.key_momentum
         self.query = Network(encoder, config)
+        for layer in self.query.head:
+            if head_deviation and isinstance(layer, nn.Linear):
+                nn.init.normal_(layer.weight, std=head_deviation)
+                nn.init.zeros_(layer.bias)
         self.key = deepcopy(self.query).requires_grad_(False)
         # Not a buffer, which DistributedDataParallel would broadcast at every step.
         keys = functional.normalize(torch.randn(config.queue_size, config.projection_size), dim=1)
@@ -68,6 +74,13 @@ class MoCo(nn.Module):
         negatives = self.queue.clone()
         self.queue.copy_(torch.cat([distributed.gathered(k), negatives])[: len(negatives)])
         return negatives
+
+
+def start_from(objective: nn.Module, weights: dict[str, Tensor]) -> None:
+    """Give every query and key encoder of an objective these weights."""
+    for network in objective.modules():
+        if isinstance(network, Network):
+            network.encoder.load_state_dict(weights)
 
 
 def similarities(z: Tensor, k: Tensor, queue: Tensor) -> Tensor:

@@ -39,6 +39,9 @@ class Topomask(nn.Module):
     def encoders(self) -> dict[View, Encoder]:
         return {"joint": self.moco.query.encoder}
 
+    def phase(self, epoch: int) -> None:
+        """Every epoch does the same work."""
+
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         """Return the weighted terms of L = L_con + 0.3·L_div + 30·L_rec."""
         config, query = self.config, self.moco.query
@@ -105,7 +108,8 @@ class Decoder(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         h = self.entry(features.flatten(0, 1)).unflatten(0, features.shape[:2])
         if h.shape[1] != self.frames:  # a strided encoder: repeat its frames
-            h = h[:, torch.arange(self.frames, device=h.device) * h.shape[1] // self.frames]
+            nearest = torch.arange(self.frames, device=h.device) * h.shape[1] // self.frames
+            h = h.index_select(1, nearest)
         clip: Tensor = self.exit(run_gru(self.gru, h)).float().unflatten(2, self.pose)
         return clip
 

@@ -11,7 +11,8 @@ from skelrec.base.arrays import Floats, Ints
 from skelrec.base.parallel import Progress
 from skelrec.fitting.solver import Linear
 from skelrec.motion.clipset import ClipSet
-from skelrec_pretrain.augment.spatial import shear, turn
+from skelrec_pretrain.augment.pipelines import restyle
+from skelrec_pretrain.augment.spatial import shear
 from skelrec_pretrain.augment.temporal import crop_resize
 from skelrec_pretrain.config import ProbeConfig
 from skelrec_pretrain.encoders.embedder import Embedder
@@ -32,7 +33,9 @@ class FusedLinear(nn.Module):
         self.biases = nn.Parameter(torch.zeros(streams, classes))
 
     def forward(self, embeddings: Tensor) -> Tensor:
-        return embeddings @ self.weight / len(self.biases) + self.biases.mean(dim=0)
+        # Paper 1's rate of 3 makes weights and logits too large for float16's three digits.
+        with torch.autocast("cuda", enabled=False):
+            return embeddings.float() @ self.weight / len(self.biases) + self.biases.mean(dim=0)
 
     @torch.no_grad()
     def as_linear(self) -> Linear:
@@ -48,6 +51,9 @@ class Classification(nn.Module):
         streams = 1 if config.hidden_size else len(embedder.encoders)
         self.head = FusedLinear(embedder.embedding_size, classes, streams)
 
+    def phase(self, epoch: int) -> None:
+        """Every epoch does the same work."""
+
     def forward(self, batch: tuple[Batch | Tensor, Tensor], epoch: int) -> dict[str, Tensor]:
         examples, labels = batch
         logits = self.head(self._embedded(examples) if isinstance(examples, Batch) else examples)
@@ -58,8 +64,7 @@ class Classification(nn.Module):
         x, config, frames = batch.joints, self.config, self.embedder.frames
         if config.crop_share < 1:
             x = crop_resize(x, batch.lengths, frames, config.crop_share, config.crop_floor)
-        if config.turn_degrees:
-            x = turn(x, config.turn_degrees)
+        x = restyle(x, config)
         if config.shear:
             x = shear(x, config.shear)
         return self.embedder.train(self.tune).embed_normalised(x, batch.duration_s)

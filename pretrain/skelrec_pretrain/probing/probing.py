@@ -24,7 +24,7 @@ from skelrec_pretrain.probing.classifiers import nearest_labels, train_head
 from skelrec_pretrain.probing.selection import joints_of_parts, probe_sides, share_of_each_class
 from skelrec_pretrain.runs.data import Data, DataSource, open_data
 from skelrec_pretrain.runs.run import Run
-from skelrec_pretrain.runs.storage import write_record, write_tensors
+from skelrec_pretrain.runs.storage import write_record
 from skelrec_pretrain.training.distributed import choose_device
 
 NOTHING_HIDDEN = "nothing"
@@ -90,8 +90,10 @@ def probe(
     hidden = {NOTHING_HIDDEN: (), **{part: joints_of_parts(run.layout, part) for part in hide}}
     place = choose_device(device)
     clips, source = _open(run, data, split, options, on_error, progress)
+    clips = clips.cut()  # in marked recordings, each mark is a clip
     transfer = source.path != run.data.path
-    config = overridden(probe_preset(run.method, run.preset, kind, transfer), settings or {})
+    recipe = probe_preset(run.method, run.preset, kind, transfer, run.base is not None)
+    config = overridden(recipe, settings or {})
     if config.hidden_size and kind != "finetune":
         raise UsageError("hidden_size applies to --protocol finetune only")
     name = name or _default_name(run, kind, source, labels, epoch, settings or {})
@@ -105,6 +107,7 @@ def probe(
     for seed in reversed(range(config.seed, config.seed + seeds)):
         torch.manual_seed(seed)
         embedder, trained_epoch = run.embedder(epoch, config.hidden_size)
+        digest = embedder.encoder_digest()
         embedder.to(place)
         chosen = training_side[share_of_each_class(truth[training_side], labels, seed)]
         training = clips.select(chosen)
@@ -124,9 +127,18 @@ def probe(
     arrays = {"train": chosen, "test": test_side}
     head = {} if linear is None else {"weight": linear[0], "bias": linear[1]}
     tensors = {key: torch.from_numpy(array) for key, array in {**arrays, **head}.items()}
-    write_tensors(target / "weights.pt", {"embedder": embedder.state_dict(), **tensors})
+    weights = {"embedder": embedder.state_dict(), **tensors}
     about = {"data": source.to_dict(), "labels": labels, "class_names": clips.class_names}
-    write_record(target / "probe.json", {**about, "config": asdict(config), **asdict(result)})
+    # `export` needs to know whether the encoder or the clips have changed since.
+    fingerprints = np.array(clips.fingerprints())
+    seen = {
+        "encoder_digest": digest,
+        "chosen_epoch": epoch,
+        "fingerprints": {side: fingerprints[found].tolist() for side, found in arrays.items()},
+        "clip_labels": {side: truth[found].tolist() for side, found in arrays.items()},
+    }
+    record = {**about, "config": asdict(config), **asdict(result), **seen}
+    write_record(target / "probe.json", record, weights=weights)
     return result
 
 

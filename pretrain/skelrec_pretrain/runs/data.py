@@ -4,17 +4,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from skelrec.motion.clipset import ClipSet
-from skelrec.datasets import load_clips
-from skelrec.errors import DataError
-from skelrec.errors import OnError
-from skelrec.errors import raise_error
 from skelrec.base.files import PathLike
-from skelrec.layouts import Layout
-from skelrec.layouts import get_layout
+from skelrec.base.parallel import Progress, silent
+from skelrec.datasets import load_clips
+from skelrec.errors import DataError, OnError, raise_error
+from skelrec.layouts import Layout, get_layout
+from skelrec.motion.clipset import ClipSet
 from skelrec.readers.options import ReadOptions
-from skelrec.base.parallel import Progress
-from skelrec.base.parallel import silent
 
 Data = PathLike | ClipSet
 

@@ -6,31 +6,35 @@ encoders/epoch_N.pt   the query encoders of earlier epochs
 metrics.jsonl         the loss terms, an epoch a line
 probes/NAME/          each probe's result, weights and test predictions
 plots/
+.lock                 held by the process that is training
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from skelrec.errors import DataError
-from skelrec.errors import UsageError
-from skelrec.base.files import PathLike
-from skelrec.base.files import atomic_write
+from filelock import FileLock, Timeout
+
+from skelrec.base.files import PathLike, atomic_write
+from skelrec.errors import DataError, UsageError
 from skelrec.layouts import Layout
-from skelrec_pretrain.config import CONFIGS
-from skelrec_pretrain.config import Config
-from skelrec_pretrain.config import Method
-from skelrec_pretrain.config import Preset
+from skelrec_pretrain.config import CONFIGS, Config, Method, Preset
+from skelrec_pretrain.encoders.embedder import Embedder
+from skelrec_pretrain.overrides import overridden
 from skelrec_pretrain.runs.cost import Cost
 from skelrec_pretrain.runs.data import DataSource
-from skelrec_pretrain.encoders.embedder import Embedder
+from skelrec_pretrain.runs.storage import opened_record, opened_tensors, write_record, write_tensors
 from skelrec_pretrain.training.loop import EpochResult
-from skelrec_pretrain.overrides import overridden
-from skelrec_pretrain.runs.storage import opened_record
-from skelrec_pretrain.runs.storage import opened_tensors
-from skelrec_pretrain.runs.storage import write_record
-from skelrec_pretrain.runs.storage import write_tensors
+
+_LOCK = ".lock"
+
+
+def require_unused(folder: Path) -> None:
+    if folder.is_file() or any(path.name != _LOCK for path in folder.glob("*")):
+        raise DataError(f"{folder}: already exists; pass --resume to go on, or choose another name")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Run:
 
     Attributes:
         clip_count, clip_digest: the number of training clips, and a digest of their joints.
+        base: the `name` and `training` of the model that the encoder started from, if any.
     """
 
     folder: Path
@@ -51,6 +56,7 @@ class Run:
     clip_count: int
     clip_digest: str
     cost: Cost
+    base: dict[str, Any] | None = None
 
     @property
     def checkpoint_path(self) -> Path:
@@ -73,12 +79,39 @@ class Run:
                 clip_count=record["clip_count"],
                 clip_digest=record["clip_digest"],
                 cost=Cost(**record["cost"]),
+                base=record.get("base"),
             )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes from training here. The system frees the lock if this one dies."""
+        lock = FileLock(self.folder / _LOCK, blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise DataError(f"{self.folder}: another `pretrain` is training this run") from None
+        except OSError as error:
+            raise DataError(f"{self.folder}: cannot write: {error.strerror}") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def keeps(self, epoch: int) -> bool:
+        """Whether this epoch's encoders get a file of their own."""
+        return epoch % self.config.keep_every == 0 or epoch == self.config.epochs
+
+    def has_results(self) -> bool:
+        """Whether the folder holds anything that training from the start would replace."""
+        metrics = self.folder / "metrics.jsonl"
+        trained = set(self.folder.glob("encoders/epoch_*.pt")) - {self._encoder_path(0)}
+        return bool(trained or (metrics.exists() and metrics.stat().st_size))
 
     def save(self) -> None:
         record = {
             "method": self.method,
             "preset": self.preset,
+            "base": self.base,
             "data": self.data.to_dict(),
             "clip_count": self.clip_count,
             "clip_digest": self.clip_digest,
@@ -95,7 +128,7 @@ class Run:
         """Write the state after the last epoch of `history`; the checkpoint goes last."""
         epoch, rows = len(history), [asdict(result) for result in history]
         kept = {"epoch": epoch, "encoders": encoders}
-        if epoch % self.config.keep_every == 0 or epoch == self.config.epochs:
+        if self.keeps(epoch):
             write_tensors(self._encoder_path(epoch), kept)
         with atomic_write(self.folder / "metrics.jsonl") as partial:
             partial.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
@@ -116,6 +149,9 @@ class Run:
         with opened_tensors(path) as saved:
             embedder.encoders.load_state_dict(saved["encoders"])
             return embedder.eval(), saved["epoch"]
+
+    def encoder_digest(self, epoch: int | None = None) -> str:
+        return self.embedder(epoch)[0].encoder_digest()
 
     def probe_folder(self, name: str) -> Path:
         if not name or name.startswith(".") or "/" in name or "\\" in name:

@@ -1,5 +1,6 @@
 """Reading and writing a run's files: whole or not at all, versioned, and without running code."""
 
+import io
 import json
 import pickle
 from collections.abc import Iterator
@@ -9,17 +10,22 @@ from typing import Any
 
 import torch
 
-from skelrec.errors import DataError
-from skelrec.errors import UsageError
 from skelrec.base.files import atomic_write
+from skelrec.errors import DataError, UsageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-def write_record(path: Path, record: dict[str, Any]) -> None:
+def write_record(path: Path, record: dict[str, Any], **beside: dict[str, Any]) -> None:
+    """Write a JSON record, and each further state as `NAME.pt` beside it.
+
+    Nothing is replaced until the record has found room, so it never describes other tensors.
+    """
     with atomic_write(path) as partial:
         text = json.dumps({"format_version": FORMAT_VERSION, **record}, indent=1)
         partial.write_text(text + "\n", encoding="utf-8")
+        for name, state in beside.items():
+            write_tensors(path.with_name(f"{name}.pt"), state)
 
 
 @contextmanager
@@ -33,8 +39,10 @@ def opened_record(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def write_tensors(path: Path, state: dict[str, Any]) -> None:
-    with atomic_write(path) as partial, partial.open("wb") as file:
-        torch.save(state, file)
+    content = io.BytesIO()  # writing to a file, torch would hide a full disk behind its own error
+    torch.save(state, content)
+    with atomic_write(path) as partial:
+        partial.write_bytes(content.getbuffer())
 
 
 @contextmanager

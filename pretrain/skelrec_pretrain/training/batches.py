@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from skelrec.errors import DeviceError
 from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.config import Config, TopomaskConfig
 
@@ -59,7 +60,13 @@ class ClipBank:
         examples = np.where(is_long, np.round(duration_s / window_s), 1).astype(np.int64)
 
         def held(array: NDArray[Any]) -> Tensor:
-            return torch.from_numpy(array).to(device)
+            try:
+                return torch.from_numpy(array).to(device)
+            except torch.OutOfMemoryError:
+                raise DeviceError(
+                    f"{clips.source}: its {poses[:rows].nbytes / 1e9:.1f} GB of joints do not fit "
+                    "in the GPU's free memory"
+                ) from None
 
         self.poses, self.first_row = held(poses[:rows]), held(first_row)
         self.time_s, self.first_frame, self.lengths = held(time_s), held(first_frame), held(lengths)

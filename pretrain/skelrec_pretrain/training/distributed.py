@@ -18,8 +18,18 @@ def choose_device(name: str) -> torch.device:
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
     if not torch.cuda.is_available():
-        raise DeviceError("CUDA was asked for, but torch finds no usable GPU")
-    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+        built = "finds no usable GPU" if torch.version.cuda else "was built without CUDA"
+        raise DeviceError(f"CUDA was asked for, but torch {torch.__version__} {built}")
+    index, count = int(os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
+    if index >= count:
+        raise DeviceError(f"each process needs a GPU of its own, and this machine has {count}")
+    device = torch.device("cuda", index)
+    try:
+        torch.ones(1, device=device).item()  # torch also lists GPUs that it has no kernels for
+    except RuntimeError as error:
+        cause = str(error).splitlines()[0]
+        raise DeviceError(f"torch cannot use the GPU ({cause}); pass --device cpu") from error
+    return device
 
 
 @contextmanager

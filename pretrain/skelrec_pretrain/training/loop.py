@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 import torch
@@ -15,10 +15,12 @@ from skelrec.errors import SkelrecError
 from skelrec_pretrain.config import Schedule
 from skelrec_pretrain.encoders.recurrence import gru_precision
 from skelrec_pretrain.training import distributed
+from skelrec_pretrain.training.graphs import GraphedStep, Step
+from skelrec_pretrain.training.optimisers import build_optimiser, learning_rate, restore_optimiser
 
 HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-_SGD_MOMENTUM = 0.9
 _GPU_REPORT_STEPS = 50  # reading a loss makes the host wait, so a GPU's is read this seldom
+_LEAST_LOSS_SCALE = 2.0**-10  # the scaler halves its scale, from 2**16, at each step that it skips
 
 
 class TrainingError(SkelrecError):
@@ -50,6 +52,10 @@ class Trainer:
 
     The loss is the terms' sum. Each epoch seeds torch's generators from the schedule's seed and
     its own number, so a run that is resumed from `state_dict` ends where it would have anyway.
+
+    On one GPU, steps are replayed as a CUDA graph if the objective has a method `phase(epoch)`.
+    With it, the objective promises that its work depends on the epoch only through the value
+    that `phase` returns, and that neither it nor its source ever waits for the device.
     """
 
     def __init__(
@@ -61,11 +67,14 @@ class Trainer:
         processes = distributed.world_size()
         self.batch_size = min(schedule.batch_size, len(source)) // processes * processes
         self.steps_per_epoch = len(source) // self.batch_size
-        self.optimiser = _optimiser(objective, schedule)
+        self.optimiser = build_optimiser(objective, schedule, device)
         self.mixed = schedule.mixed_precision and device.type == "cuda"
         # float16 with a scaler: cuDNN's GRU runs in float16 even when bfloat16 is asked for.
         self.scaler = torch.amp.GradScaler("cuda", enabled=self.mixed)
         self.model = DistributedDataParallel(objective) if processes > 1 else objective
+        on_one_gpu = device.type == "cuda" and processes == 1
+        self.graphed = schedule.cuda_graphs and on_one_gpu and hasattr(objective, "phase")
+        self._graphs: dict[object, Step] = {}
 
     def fit(self, progress: Progress = silent) -> list[EpochResult]:
         """Train to the schedule's end."""
@@ -73,12 +82,28 @@ class Trainer:
 
     def epochs(self, progress: Progress = silent) -> Iterator[EpochResult]:
         """Train the remaining epochs, yielding after each."""
-        while self.epoch < self.schedule.epochs:
-            self.epoch += 1
-            yield self._run_epoch(progress)
+        try:
+            while self.epoch < self.schedule.epochs:
+                self.epoch += 1
+                yield self._run_epoch(progress)
+        except torch.OutOfMemoryError:
+            raise TrainingError(
+                f"the GPU's memory is too small for a batch of {self.batch_size} clips; "
+                "free it of other programs, or --set a smaller batch_size"
+            ) from None
+        finally:
+            self._graphs.clear()  # a graph holds a whole step's memory
 
     def step(self, indices: Tensor) -> dict[str, Tensor]:
         """Take one optimiser step. Nothing here reads a value back from the device."""
+        if not self.graphed:
+            return self._step(indices)
+        phase = cast(Any, self.objective).phase(self.epoch)
+        if phase not in self._graphs:
+            self._graphs = {phase: GraphedStep(self._step)}
+        return self._graphs[phase](indices)
+
+    def _step(self, indices: Tensor) -> dict[str, Tensor]:
         batch = self.source.batch(indices)
         halved = self.schedule.mixed_precision and HAS_BFLOAT16
         with torch.autocast("cuda", torch.float16, enabled=self.mixed), gru_precision(halved):
@@ -100,7 +125,7 @@ class Trainer:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.epoch = state["epoch"]
         self.objective.load_state_dict(state["objective"])
-        self.optimiser.load_state_dict(state["optimiser"])
+        restore_optimiser(self.optimiser, state["optimiser"])
         if state["scaler"]:
             self.scaler.load_state_dict(state["scaler"])
 
@@ -115,14 +140,14 @@ class Trainer:
         for count, indices in enumerate(batches.to(self.device), start=1):
             done = (self.epoch - 1) * steps + count
             rate = learning_rate(schedule, done - 1, steps)
-            for group in self.optimiser.param_groups:
-                group["lr"] = rate
+            self.optimiser.param_groups[0]["lr"].fill_(rate)
             for name, term in self.step(distributed.own_share(indices)).items():
                 sums[name] = sums.get(name, 0) + term
             if count == steps or self.device.type == "cpu" or count % _GPU_REPORT_STEPS == 0:
                 result = EpochResult(self.epoch, rate, self._finite_means(sums, count))
                 note = f"epoch {self.epoch}/{schedule.epochs}, loss {result.loss:.3f}"
                 progress(done, schedule.epochs * steps, note)
+        self._require_sound_weights()
         return result
 
     def _finite_means(self, sums: dict[str, Tensor], count: int) -> dict[str, float]:
@@ -130,26 +155,21 @@ class Trainer:
         means = dict(zip(sums, (totals / count).tolist(), strict=True))
         for name, mean in means.items():
             if not math.isfinite(mean):
-                raise TrainingError(
-                    f"the {name} loss became {mean} in epoch {self.epoch}: training diverged; "
-                    f"try a learning_rate below {self.schedule.learning_rate:g}"
-                )
+                raise self._diverged(f"the {name} loss became {mean}")
         return means
 
+    def _require_sound_weights(self) -> None:
+        """Catch what the loss does not show: a last step that ruins, or steps that are all lost."""
+        if not nn.utils.get_total_norm(self.objective.parameters()).isfinite():
+            raise self._diverged("the weights overflowed")
+        if self.scaler.get_scale() < _LEAST_LOSS_SCALE:
+            raise TrainingError(
+                f"the gradients overflow float16 at every step of epoch {self.epoch}, so nothing "
+                "is learned; try --set mixed_precision=false, or a lower learning_rate"
+            )
 
-def learning_rate(schedule: Schedule, step: int, steps_per_epoch: int) -> float:
-    """The rate for a step, counted from 0."""
-    total = schedule.epochs * steps_per_epoch
-    warmup = min(1.0, (step + 1) / max(1.0, schedule.warmup_share * total))
-    if schedule.decay == "cosine":
-        return schedule.learning_rate * warmup * (1 + math.cos(math.pi * step / total)) / 2
-    drops = sum(step // steps_per_epoch >= epoch for epoch in schedule.decay_epochs)
-    return schedule.learning_rate * warmup * 0.1**drops
-
-
-def _optimiser(objective: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
-    learned = [parameter for parameter in objective.parameters() if parameter.requires_grad]
-    rate, decay = schedule.learning_rate, schedule.weight_decay
-    if schedule.optimiser == "adamw":
-        return torch.optim.AdamW(learned, rate, weight_decay=decay, fused=True)
-    return torch.optim.SGD(learned, rate, _SGD_MOMENTUM, weight_decay=decay, fused=True)
+    def _diverged(self, what: str) -> TrainingError:
+        return TrainingError(
+            f"{what} in epoch {self.epoch}: training diverged; "
+            f"try a learning_rate below {self.schedule.learning_rate:g}"
+        )

@@ -22,7 +22,6 @@ EVERY = {
     "restyle": partial(
         pipelines.restyle, config=AsymmetricConfig(posture=1, stretch=0.5, warp=0.3)
     ),
-    "mix": lambda x: mix(x, PARTS).clips,
     "local": partial(pipelines.local, config=PAPER_2),
     "extreme": partial(pipelines.extreme, mirror=MIRROR, config=PAPER_2),
 }
@@ -119,6 +118,14 @@ def test_lambda_is_the_partners_share_of_each_mixed_clip():
         assert_close(taken.flatten(1).mean(dim=1), share.expand(4), atol=1e-4, rtol=0)
         blended += bool(taken.min() > 0)
     assert 30 < blended < 70
+
+
+def test_mixing_brings_in_a_body_that_only_the_partner_has():
+    x = torch.ones(2, 64, 2, 25, 3)
+    x[0, :, 1] = 0
+    for _ in range(20):
+        clips, _, share = mix(x, PARTS)
+        assert_close(clips[:, :, 1].mean(dim=(1, 2, 3)), torch.stack([share, 1 - share]))
 
 
 def test_two_whole_parts_of_the_first_body_are_masked_in_each_segment():

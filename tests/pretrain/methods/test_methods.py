@@ -106,6 +106,13 @@ def test_keys_come_back_in_order_from_a_network_that_trails_the_query():
     assert_close(moco.key.head[0].bias, start + 0.1)
 
 
+def test_paper_1s_heads_start_as_crossclrs_do():
+    for moco in build_objective(tiny("asymmetric", width=64), KINECT2, 2).mocos.values():
+        for layer in (*moco.query.head[::2], *moco.key.head[::2]):
+            assert layer.weight.std().item() == pytest.approx(0.02, rel=0.15)
+            assert not layer.bias.any()
+
+
 def test_mining_is_ln_1_plus_2k_for_equal_logits():
     zeros = torch.zeros(4, 11)
     assert mining_loss(zeros, zeros, 0.07) == pytest.approx(math.log(21))

@@ -21,7 +21,10 @@ def runs(tmp_path_factory):
     waving_set().save(folder / "set.npz")
     for name in ("asymmetric-small", "asymmetric-paper", "topomask-small", "topomask-paper"):
         method, preset = name.split("-")
-        pretrain(folder / "set.npz", method, folder / name, preset=preset, settings=TINY[method])
+        settings = TINY[method]
+        if name == "asymmetric-paper":  # its batch norms need some steps to learn their statistics
+            settings = {**settings, "epochs": 15, "learning_rate": 1e-4}
+        pretrain(folder / "set.npz", method, folder / name, preset=preset, settings=settings)
     return folder
 
 
