@@ -1,0 +1,1 @@
+"""A run's folder: its settings, data, weights and costs."""
