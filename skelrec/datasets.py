@@ -141,9 +141,11 @@ def _by_person(
 ) -> list[_Found]:
     """Return a clip for each person who has marks."""
     known: dict[object, Track] = {track.id: track for track in tracks}
-    for person in {mark.person for mark in marks} - known.keys():
-        if person is not None and recording.ids is not None:
-            # Cleaning took this person for a ghost, or joined the id to another.
+    named = {mark.person for mark in marks if mark.person is not None}
+    if named - known.keys():  # someone who holds a pose or passes briefly looks like a ghost
+        known = {track.id: track for track in clean(recording, found.layout, ghosts=True)} | known
+    for person in named - known.keys():
+        if recording.ids is not None:  # the tracker joined this id to another
             own = (recording.ids == person)[:, :, None, None]
             alone = replace(recording, joints=np.where(own, recording.joints, np.nan))
             known[person] = replace(clean(alone, found.layout)[0], id=person)
@@ -189,7 +191,7 @@ def _packed(found: Sequence[_Found], people: int | None, source: str) -> ClipSet
     spelled = {label.casefold(): label for label in reversed(every)}
     classes = sorted(spelled.values(), key=natural_key)
     numbers = {name.casefold(): number for number, name in enumerate(classes)}
-    subjects = [entry.subject for entry in entries]
+    subjects = [entry.subject or "" for entry in entries]
     training = np.array([entry.trains for entry in entries])
     clips = ClipSet.from_clips(
         [clip_of(one.tracks, people) for one in found],

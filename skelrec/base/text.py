@@ -1,44 +1,92 @@
 """Opening text files, and comparing names whatever their case and punctuation."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from io import TextIOWrapper
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 from skelrec.base.limits import MAX_LINE_BYTES
 from skelrec.errors import RecordingError
 
 BLOCK_SIZE = 2**20
 NUMBER = re.compile(r"(?<![\w.])[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.])")
+_SAMPLE_BYTES = 4 * 2**20
+_CODECS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}
+_QUOTED = re.compile(r'(?<![^,;\t|\n ])"(?:[^"]++|"")*+"(?![^,;\t|\n ])')
+_CELL_LINES = 1000
 Lines = tuple[int, list[str]]
 """The number of a first line, and the lines from there on."""
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            yield file
-    except UnicodeDecodeError as error:
-        raise RecordingError(f"{path}: not UTF-8 text; if it is text, save it as UTF-8") from error
+    with path.open("rb") as binary, decoded(binary) as file:
+        yield file
 
 
-def line_blocks(file: TextIO, source: str, number: int = 1) -> Iterator[Lines]:
-    """Yield whole lines a block at a time, so that memory does not grow with the file."""
+def decoded(file: IO[bytes], newline: str | None = None) -> TextIO:
+    """Return the text of a format that programs write, whose keys and numbers are all ASCII."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    return TextIOWrapper(file, encoding, "replace", newline)
+
+
+def open_spreadsheet_text(path: Path) -> TextIO:
+    """Open text whose words matter, which a spreadsheet may also have saved as Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    with path.open("rb") as file:
+        # Half a character at the end of the sample would rule UTF-8 out.
+        sample = file.read(_SAMPLE_BYTES)
+        sample = sample.rstrip(bytes(range(128, 256))) if file.peek(1) else sample
+    fitting = from_bytes(sample, threshold=99, cp_isolation=[*_CODECS], preemptive_behaviour=False)
+    # Any UTF-8 is also possible Windows-1252, so the likeliest match is not always the right one.
+    if not (codecs := [_CODECS[name] for match in fitting for name in match.could_be_from_charset]):
+        raise RecordingError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
+    return path.open(encoding=min(codecs, key=[*_CODECS.values()].index), errors="replace")
+
+
+def line_blocks(file: TextIO, source: str, quoted: bool = False) -> Iterator[Lines]:
+    """Yield whole lines a block at a time, so that memory does not grow with the file.
+
+    With `quoted`, a line break in a quoted cell becomes a space, and an empty line after its row
+    keeps the numbers of later lines right.
+    """
+    number = 1
     while text := file.read(BLOCK_SIZE):
-        rest = file.readline(MAX_LINE_BYTES)
-        lines = (text + rest).removesuffix("\n").split("\n")
+        text += (rest := file.readline(MAX_LINE_BYTES))
         if len(rest) == MAX_LINE_BYTES:
-            raise line_too_long(source, number + len(lines) - 1)
+            raise line_too_long(source, number + text.count("\n"))
+        lines = _rows_of(text, file) if quoted and '"' in text else _lines_of(text)
         yield number, lines
         number += len(lines)
 
 
-def numbered_lines(file: TextIO, source: str) -> Iterator[tuple[int, str]]:
+def _lines_of(text: str) -> list[str]:
+    lines = text.split("\n" if "\n" in text else "\r")
+    return lines if lines[-1] else lines[:-1]
+
+
+def _rows_of(text: str, file: TextIO) -> list[str]:
+    lines, quotes = _lines_of(text), text.count('"')
+    if not any(line.count('"') % 2 for line in lines):
+        return lines
+    for _ in range(_CELL_LINES):  # the block may end inside a cell
+        if not quotes % 2 or not (line := file.readline(MAX_LINE_BYTES)):
+            break
+        lines.append(line.removesuffix("\n"))
+        quotes += line.count('"')
+    rows = _QUOTED.sub(lambda cell: cell[0].replace("\n", "\r"), "\n".join(lines)).split("\n")
+    return [line for row in rows for line in (row.replace("\r", " "), *[""] * row.count("\r"))]
+
+
+def numbered_lines(file: TextIO, source: str, quoted: bool = False) -> Iterator[tuple[int, str]]:
     """Yield the lines that are not blank, with their numbers."""
-    for first, lines in line_blocks(file, source):
+    for first, lines in line_blocks(file, source, quoted):
         yield from (item for item in enumerate(lines, first) if item[1].strip())
 
 

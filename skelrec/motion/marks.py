@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skelrec.base.arrays import Times
 from skelrec.motion.clips import DEFAULT_FPS
@@ -20,7 +21,7 @@ class Mark:
     label: str
     person: int | str | None = None
 
-    def frames(self, time_s: Times) -> tuple[int, int]:
+    def frames(self, time_s: NDArray[np.floating]) -> tuple[int, int]:
         """Return the first frame inside the mark and the frame after its last."""
         # Marks are often rounded to milliseconds, which must not move them by a frame.
         first, end = np.searchsorted(time_s, [self.start_s - 1e-3, self.end_s - 1e-3])

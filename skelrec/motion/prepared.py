@@ -80,7 +80,7 @@ def fields_of(arrays: Arrays, source: str) -> dict[str, Any]:
 
 
 def segment_arrays(
-    marks: Sequence[Marks | None], times: Sequence[Times], class_names: Sequence[str]
+    marks: Sequence[Marks | None], times: Sequence[NDArray[Any]], class_names: Sequence[str]
 ) -> Arrays:
     """Return the arrays that hold each clip's marks, given each clip's times."""
     found = [(clip, mark) for clip, own in enumerate(marks) for mark in own or ()]

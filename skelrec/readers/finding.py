@@ -1,13 +1,22 @@
 """Finding the recordings among the files that a user names."""
 
+import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from skelrec.base.files import PathLike, natural_key
-from skelrec.readers.formats import JSON_SUFFIXES, MARKS_NAME, SUFFIXES, TABLE_SUFFIXES
+from skelrec.base.text import open_text
+from skelrec.errors import RecordingError
+from skelrec.readers.files import JSON_SUFFIXES, MARKS_NAME, SUFFIXES, TABLE_SUFFIXES, list_folder
 
-_CLUTTER = ("__MACOSX", "__pycache__")
+_HEAD = 2**16
+_PAPERWORK = re.compile(r"(readme|licen[cs]e|notes?|changelog|requirements)([ ._-].*)?\.txt")
+_JSON_POSITIONS = re.compile(
+    r'\[\s*(-?[0-9.]+\s*,\s*-?[0-9]*\.|\[\s*-?[0-9])|x"\s*:|"(people|bodies|keypoints|instances)"',
+    re.IGNORECASE,
+)
 
 
 def find_recordings(paths: Iterable[PathLike]) -> Iterator[Path]:
@@ -35,12 +44,11 @@ def recordings_under(folder: Path, above: frozenset[Path] = frozenset()) -> Iter
     except OSError:
         yield folder  # reading it reports the cause
         return
-    if any(name.casefold().endswith(JSON_SUFFIXES + TABLE_SUFFIXES) for name in files):
+    if any(name.casefold().endswith((".npy", *JSON_SUFFIXES, *TABLE_SUFFIXES)) for name in files):
         from skelrec.readers.frame_files import split_series
-        from skelrec.readers.strays import is_stray
 
         series, files = split_series(folder, files)
-        files = [name for name in files if not is_stray(folder / name)]
+        files = [name for name in files if not _is_stray(folder / name)]
         if (
             len(series) == 1
             and not files
@@ -57,21 +65,42 @@ def recordings_under(folder: Path, above: frozenset[Path] = frozenset()) -> Iter
             yield folder / name
 
 
-def list_folder(folder: Path) -> tuple[list[str], list[str]]:
-    """Return the names of a folder's files that might be recordings, and of its folders."""
-    files, folders = [], []
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.startswith((".", "~$")) or entry.name in _CLUTTER:
-                continue
-            if entry.is_dir():
-                folders.append(entry.name)
-            elif entry.name.casefold().endswith(SUFFIXES) and not MARKS_NAME.fullmatch(entry.name):
-                files.append(entry.name)
-    return files, folders
-
-
 def _holds_any(folder: Path) -> bool:
     return any(
         name.casefold().endswith(SUFFIXES) for _, _, names in os.walk(folder) for name in names
     )
+
+
+def _is_stray(path: Path) -> bool:
+    """Return whether a file is a README, a list of labels or settings, and not a recording.
+
+    When in doubt it counts as a recording, so that a damaged one gets its error.
+    """
+    from skelrec.readers.tables.opening import CONVERTED_SUFFIXES, open_table
+    from skelrec.readers.tables.text import looks_like_poses
+
+    name = path.name.casefold()
+    if not name.endswith(JSON_SUFFIXES + TABLE_SUFFIXES) or not path.is_file():
+        return False
+    if _PAPERWORK.fullmatch(name):
+        return True
+    try:
+        is_sheet = name.endswith(CONVERTED_SUFFIXES)
+        opened = open_table(path, looks_like_poses, only_head=True) if is_sheet else open_text(path)
+        with opened as file:
+            head = file.read(_HEAD)
+    except (RecordingError, OSError):
+        return False
+    if not head.strip():
+        return name.endswith(".xlsx")
+    if name.endswith(JSON_SUFFIXES):
+        return len(head) < _HEAD and not _JSON_POSITIONS.search(head) and _is_json_object(head)
+    lines = head.splitlines()
+    return not any(map(looks_like_poses, lines)) and (name.endswith(".txt") or len(lines) > 1)
+
+
+def _is_json_object(text: str) -> bool:
+    try:
+        return bool(json.loads(text))
+    except (ValueError, RecursionError):
+        return False

@@ -1,31 +1,42 @@
-"""Recordings saved as a file per frame, as OpenPose and Ultralytics do."""
+"""Recordings saved as a file per frame, as OpenPose, Ultralytics and many scripts do."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
+from skelrec.base.arrays import npy_shape
 from skelrec.base.files import natural_key
+from skelrec.base.limits import check_size
 from skelrec.errors import RecordingError
 from skelrec.motion.recording import Recording
-from skelrec.readers.finding import list_folder, recordings_under
-from skelrec.readers.formats import check_file
+from skelrec.readers.array import frames_of
+from skelrec.readers.files import check_file, list_folder
+from skelrec.readers.interpret.poses import Poses, recording_of
+from skelrec.readers.interpret.timing import timeline
+from skelrec.readers.interpret.vocabulary import MAX_COLUMNS
 from skelrec.readers.json.collector import Collector, Row
 from skelrec.readers.json.documents import json_rows
+from skelrec.readers.numpy_files import load_joints
 from skelrec.readers.options import ReadOptions
 from skelrec.readers.ultralytics import label_rows
 
 _OPENPOSE = re.compile(r"(.*?)[0-9]{12}(_keypoints\.json)", re.IGNORECASE)
 _NAMED_BY_PICTURE = re.compile(r"().*(_keypoints\.json)", re.IGNORECASE)
-_NUMBERED = re.compile(r"(.*?)[0-9]+((?:[23]d|[^0-9])*\.(?:json|txt))", re.IGNORECASE)
+_NUMBERED = re.compile(r"(.*?)[0-9]+((?:[23]d|[^0-9])*\.(?:json|txt|npy))", re.IGNORECASE)
 _SAMPLES = 8
 _MAX_FRAME_BYTES = 2**20
+_FEW_PEOPLE = 6
 _CROWD = 16  # where nothing marks the frames, only their number tells people from frames
 
 
-def read_frame_files(path: Path, options: ReadOptions) -> Recording:
-    """Read a folder that holds one series of frames, or the series that a pattern names."""
+def frames_in(path: Path) -> list[Path]:
+    """Return, in order, a folder's one series of frames or the series that a pattern names."""
     folder, wanted = (path, None) if path.is_dir() else (path.parent, path.name)
     start = (wanted or "").partition("*")[0]
     names = [name for name in list_folder(folder)[0] if name.startswith(start)]
@@ -34,18 +45,44 @@ def read_frame_files(path: Path, options: ReadOptions) -> Recording:
         for pattern, members in _by_pattern(names).items()
         if wanted in (None, pattern) and _are_frames(folder, members)
     ]
-    if len(series) != 1:
-        count = 0 if wanted else sum(1 for _ in recordings_under(folder))
-        found = f"{count:,} recordings, not the frames of one" if count else "no recordings"
-        raise RecordingError(f"{path}: holds {found}")
-    gathering = Collector(str(path))
-    for name in sorted(series[0], key=natural_key):
-        rows = list(_rows(folder / name))
-        frame = rows[0] if rows else Row(str(folder / name), [])
-        people = [person for row in rows for person in row.people]
-        gathering.add(replace(frame, people=people, label=name))
-    recording = gathering.recording(options, "JSON", {})
+    return (
+        [folder / name for name in sorted(series[0], key=natural_key)] if len(series) == 1 else []
+    )
+
+
+def read_frame_files(files: Sequence[Path], source: str, options: ReadOptions) -> Recording:
+    if files[0].suffix.casefold() == ".npy":
+        return _read_arrays(files, source, options)
+    collector = Collector(source)
+    for file in files:
+        rows = list(_rows(file))
+        frame = rows[0] if rows else Row(str(file), [])
+        frame.people, frame.label = [person for row in rows for person in row.people], file.name
+        collector.add(frame)
+    recording = collector.recording(options, "JSON", {})
     return replace(recording, format=f"{recording.format} frames")
+
+
+def _read_arrays(files: Sequence[Path], source: str, options: ReadOptions) -> Recording:
+    arrays = []
+    for file in files:
+        check_file(file)
+        arrays.append(load_joints(file))
+    largest = max(arrays, key=np.size)
+    line = timeline(len(files), options, source, [file.name for file in files])
+    check_size(source, line.frames, 1, largest.size // MAX_COLUMNS)
+    stacked = np.full((line.frames, *largest.shape), np.nan, np.float32)
+    for file, frame, array in zip(files, line.frame_of, arrays, strict=True):
+        # Only the number of people may change, and a frame without any may be empty.
+        fits = array.shape[largest.ndim == 3 :] == largest.shape[largest.ndim == 3 :]
+        if array.size and not (fits and array.ndim and array.dtype.kind in "fiu"):
+            raise RecordingError(f"{file}: needs numbers of the others' shape, {largest.shape}")
+        if array.size:
+            with np.errstate(over="ignore"):
+                stacked[frame, : len(array)] = array
+    values = frames_of(stacked, options, source)
+    poses = Poses(values, source, "NumPy frames", time_s=line.time_s, notes=line.notes)
+    return recording_of(poses, options)
 
 
 def split_series(folder: Path, names: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -74,7 +111,10 @@ def _are_frames(folder: Path, names: Sequence[str]) -> bool:
         return False
     if _OPENPOSE.fullmatch(names[0]):
         return True
-    for name in names[:: max(1, len(names) // _SAMPLES)]:
+    samples = names[:: max(1, len(names) // _SAMPLES)]
+    if names[0].casefold().endswith(".npy"):
+        return _are_frame_arrays([folder / name for name in samples], len(names))
+    for name in samples:
         try:
             if (folder / name).stat().st_size > _MAX_FRAME_BYTES:
                 return False
@@ -87,6 +127,26 @@ def _are_frames(folder: Path, names: Sequence[str]) -> bool:
                 return len(rows) < _CROWD
             return len(rows) == 1 or (len(labels) == 1 and None not in labels)
     return False
+
+
+def _are_frame_arrays(samples: Sequence[Path], count: int) -> bool:
+    """Return whether arrays are a flat pose, (joints, columns) or a few people's each."""
+    shapes = []
+    for path in samples:
+        with suppress(RecordingError, OSError):
+            check_file(path)
+            with path.open("rb") as file:
+                shapes.append(npy_shape(file, path.stat().st_size, str(path)))
+    # Many arrays of a few poses each are frames of several people, not very short clips.
+    most = _FEW_PEOPLE if count >= _CROWD else 1
+    return bool(shapes) and all(
+        len(shape) == 1
+        or (
+            len(shape) > 1
+            and (math.prod(shape[:-2]) <= most if shape[-1] <= MAX_COLUMNS else shape[:-1] == (1,))
+        )
+        for shape in shapes
+    )
 
 
 def _rows(path: Path) -> Iterator[Row]:

@@ -10,14 +10,15 @@ from pathlib import Path
 
 from skelrec.base.files import PathLike
 from skelrec.base.limits import MAX_MARKS
-from skelrec.base.text import open_text, shown, squashed
+from skelrec.base.text import shown, squashed
 from skelrec.errors import RecordingError
 from skelrec.motion.cleaning import clean
 from skelrec.motion.marks import Mark, Marks, frame_ends
 from skelrec.motion.recording import Recording
-from skelrec.readers.formats import MARKS_NAME
+from skelrec.readers.files import MARKS_NAME
 from skelrec.readers.interpret import vocabulary
 from skelrec.readers.interpret.detections import PersonId, person_id
+from skelrec.readers.tables.opening import open_table
 
 _TIME_NAME = re.compile(
     r"(?:t|time)?(?:(start|begin|onset|from)|end|stop|offset|to)(?:time)?(?:in)?"
@@ -108,7 +109,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str], _Columns]]:
     """Yield the line number and the cells of each mark, with the file's columns."""
     if not path.is_file():
         raise RecordingError(f"{path}: not a regular file")
-    with open_text(path) as file:
+    with open_table(path, _is_header) as file:
         head = [file.readline(2**16) for _ in range(_TITLE_LINES)]
         skipped, separator, header, columns = _find_header(head, path)
         file.seek(0)
@@ -131,6 +132,10 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str], _Columns]]:
                 yield line, cells, columns
         except csv.Error as error:
             raise RecordingError(f"{path}:{skipped + reader.line_num}: {error}") from error
+
+
+def _is_header(line: str) -> bool:
+    return "start" in _columns(line.split(","))
 
 
 def _find_header(head: list[str], path: Path) -> tuple[int, str, list[str], _Columns]:
@@ -183,7 +188,7 @@ def _interval(cells: dict[str, str], columns: _Columns, duration_s: float) -> tu
 
 def _people_in(recording: Recording) -> list[PersonId]:
     stated = () if recording.ids is None else recording.ids.ravel()
-    people = dict.fromkeys([*(track.id for track in clean(recording)), *stated])
+    people = dict.fromkeys([*(track.id for track in clean(recording, ghosts=True)), *stated])
     return [person for person in people if person is not None]
 
 

@@ -19,9 +19,13 @@ from skelrec.readers.interpret.timing import seconds_of
 from skelrec.readers.options import ReadOptions
 
 
-def read_npy_file(path: Path, options: ReadOptions) -> Recording:
+def load_joints(path: Path) -> NDArray[Any]:
     with path.open("rb") as file:
-        array = read_npy(file, path.stat().st_size, str(path))
+        return read_npy(file, path.stat().st_size, str(path), are_joints=True)
+
+
+def read_npy_file(path: Path, options: ReadOptions) -> Recording:
+    array = load_joints(path)
     return recording_of(Poses(frames_of(array, options, str(path)), str(path), "NumPy"), options)
 
 
@@ -29,7 +33,8 @@ def read_npz_file(path: Path, options: ReadOptions) -> Recording:
     """Read the joints, and any confidence, times, rate, joint names or layout beside them."""
     if is_prepared_set(path):
         return _only_clip(ClipSet.load(path))
-    source, arrays = str(path), {squashed(key): value for key, value in load_npz(path).items()}
+    named = load_npz(path, joints=(*vocabulary.JOINTS, "arr_0"))
+    source, arrays = str(path), {squashed(key): value for key, value in named.items()}
     tensors = [array for array in arrays.values() if array.ndim > 2 or len(arrays) == 1]
     joints = vocabulary.lookup(arrays, vocabulary.JOINTS)
     if joints is None and len(tensors) != 1:

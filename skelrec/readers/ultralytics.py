@@ -27,10 +27,10 @@ def is_label_file(path: Path) -> bool:
 
 def read_labels(path: Path, options: ReadOptions) -> Recording:
     """Read one file to which every frame was appended; only track ids can group its lines."""
-    gathering = Collector(str(path))
+    collector = Collector(str(path))
     for row in label_rows(path):
-        gathering.add(row)
-    return gathering.recording(options, "Ultralytics", {})
+        collector.add(row)
+    return collector.recording(options, "Ultralytics", {})
 
 
 def label_rows(path: Path) -> Iterator[Row]:

@@ -9,6 +9,7 @@ from skelrec.motion.clipset import ClipSet
 from skelrec.motion.marks import Mark
 from skelrec.readers import find_recordings, read
 from skelrec.readers.marks import marks_path, read_marks
+from skelrec.readers.options import ReadOptions
 
 KINECT, COMMON = LAYOUTS["kinect2"], LAYOUTS["common13"]
 MARKS = (Mark(0.1, 0.3, "wave"), Mark(0.4, 0.75, "sit down"))
@@ -41,8 +42,8 @@ def marks_of(path):
         PLAIN,
         PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
         "sep=;\nStart (s);End (s);Label\n0,1;0,3;wave\n;;\n0,4;0,75;sit down\nTotal;;2\n",
-        'My marks\n\nid,Action,start,end,note\n1, wave ,"0,1",0.3,"two\nlines"\n2,sit down,.4,.75,\n',
-        "start_ms\tend_ms\tlabel\n400\t750\tsit down\n# the first\n100\t300\twave\n300\t400\tidle\n",
+        'Take\n\nid,Action,start,end,note\n1, wave ,"0,1",0.3,"a\nb"\n2,sit down,.4,.75,\n',
+        "start_ms\tend_ms\tlabel\n400\t750\tsit down\n# first\n100\t300\twave\n300\t400\tidle\n",
         "0:00.1,0:00.3,wave\n00:00:00.4,0.75 s,sit down",
         "start_s,end_s,label,person\n0.1,0.3,wave,Ann\n0.4,0.75,sit down,\n",
     ],
@@ -111,6 +112,13 @@ def test_each_marked_person_is_a_clip_on_the_recordings_times(tmp_path):
     assert holds(clips.cut().clip(1).joints[:, 0, 1:], BYSTANDER[12:21])
     ((recording, marks),) = marked_recordings(clips)
     assert (recording.joints.shape[1], [mark.person for mark in marks]) == (2, [7, 8])
+
+
+def test_a_marked_person_who_holds_still_is_no_ghost(tmp_path):
+    np.save(tmp_path / "a.npy", np.stack([MOTION, BYSTANDER[[0] * 24]], axis=1))
+    (tmp_path / "a.marks.csv").write_text("start_s,end_s,label,person\n0,0.5,pose,1\n")
+    clips = load_clips(tmp_path / "a.npy", ReadOptions(layout="kinect2"))
+    np.testing.assert_allclose(clips.clip(0).joints[0, 0], BYSTANDER[0])
 
 
 def test_marked_recordings_mix_with_class_folders_and_survive_saving(tmp_path):

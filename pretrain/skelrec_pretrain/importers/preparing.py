@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from skelrec.base.files import PathLike, require_suffix
 from skelrec.base.parallel import Progress, silent
-from skelrec.base.text import open_text
+from skelrec.base.text import open_spreadsheet_text
 from skelrec.datasets import load_clips
 from skelrec.errors import DataError, OnError, SkelrecError, raise_error
 from skelrec.motion.clipset import ClipSet
@@ -182,7 +182,7 @@ def _bare(name: str) -> str:
 def _names_in(path: Path) -> set[str]:
     """Return the names in a list, with and without their extensions."""
     try:
-        with open_text(path) as file:
+        with open_spreadsheet_text(path) as file:
             names = {line.strip().casefold() for line in file}
     except OSError as error:
         raise DataError(f"{path}: {error.strerror}") from error

@@ -66,7 +66,7 @@ TIME_STEMS = _words(
 )
 TIME = (
     *(stem + unit for stem in TIME_STEMS for unit in (*TIME_UNITS, "")),
-    *("seconds", "sec", "milliseconds", "ms"),
+    *("seconds", "sec", "secs", "milliseconds", "ms"),
 )
 FPS = _words("fps framerate videofps framespersecond")
 LABEL = _words(

@@ -23,6 +23,7 @@ _USUAL_LAYOUTS = {
     "AlphaPose": ("coco17", "halpe26", "wholebody133"),
     "MMPose": ("coco17", "halpe26", "wholebody133", "h36m17"),
     "Azure Kinect": ("azure",),
+    "ZED": ("zed18", "zed34", "zed38"),
     "Ultralytics": ("coco17",),
 }
 _FLAT_TRIPLES = ("OpenPose", "AlphaPose")
@@ -98,6 +99,8 @@ class Collector:
                 values, dims = values.reshape(len(values), -1, 3), 2
             else:
                 values = unflatten(values, options, source)
+        if first.tool == "ZED":
+            values[..., 3:] /= 100  # its confidence is a percentage
         if first.tool == "AlphaPose" and values.shape[1] in _HALPE_WITH_HANDS:
             values = values[:, :26]
 

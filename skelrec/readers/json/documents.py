@@ -22,10 +22,10 @@ _CROWD = 8  # a longer list of bare poses is a clip, not the people in one frame
 
 
 def read_json(path: Path, options: ReadOptions) -> Recording:
-    gathering, header = Collector(str(path)), dict[str, Any]()
+    collector, header = Collector(str(path)), dict[str, Any]()
     for row in json_rows(path, header):
-        gathering.add(row)
-    return gathering.recording(options, "JSON", header)
+        collector.add(row)
+    return collector.recording(options, "JSON", header)
 
 
 def json_rows(path: Path, header: dict[str, Any]) -> Iterator[Row]:

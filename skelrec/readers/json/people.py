@@ -20,6 +20,7 @@ from skelrec.readers.interpret.vocabulary import MAX_COLUMNS, MIN_JOINTS
 _TOOLS = {
     "OpenPose": ("posekeypoints2d", "posekeypoints"),
     "Azure Kinect": ("jointpositions",),
+    "ZED": ("uniqueobjectid", "headposition", "keypointcov"),
     "MMPose": ("keypointscores",),
     "AlphaPose": ("imageid",),
     "Ultralytics": ("box",),

@@ -23,6 +23,7 @@ from skelrec.readers.tables.text import Table, is_blank, is_numeric, numbers_in_
 _ROLES = {
     "frame": vocabulary.FRAME,
     "time": vocabulary.TIME,
+    "nanoseconds": ("nsec", "nsecs", "nanosec"),
     "person": vocabulary.PERSON,
     "label": vocabulary.LABEL,
     "group": ("type", "landmarktype"),  # MediaPipe Holistic: pose, face or a hand

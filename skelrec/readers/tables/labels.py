@@ -35,7 +35,7 @@ def marks_of_rows(labels: Sequence[str], frame_of: Ints, recording: Recording) -
         return tuple(_runs(shared, recording.time_s, spelled, None))
     # People have labels of their own. A row goes with the track that lies on it, whatever its id.
     marks = []
-    for track in clean(recording):
+    for track in clean(recording, ghosts=True):
         frames = np.searchsorted(recording.time_s, track.time_s)
         offsets = np.abs(recording.joints[frames] - track.joints[:, None])
         places = (offsets == 0).sum(axis=(2, 3)).argmax(axis=1)

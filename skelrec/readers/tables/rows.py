@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -111,31 +111,45 @@ class RowReader:
     def _regular(self, lines: list[str]) -> NDArray[Any] | None:
         """Return a block in which every row is whole and every number plain; otherwise None."""
         table = self._table
-        lines = [line for line in lines if line and not line.isspace()]
+        lines = list(filter(str.strip, lines))
         if self._bracketed or not lines or self._is_remark(split_cells(lines[-1], table.separator)):
             return None
         if table.separator == " ":
             widths = {len(line.split()) for line in lines}
         else:
-            widths = {line.count(table.separator) + 1 for line in lines}
+            widths = {marks + 1 for marks in set(map(str.count, lines, repeat(table.separator)))}
         if len(widths) > 1 or widths.pop() > len(table.header):
             return None
         if table.decimal_comma:
             if table.separator == "," or "label" in self._roles or any("." in x for x in lines):
                 return None
             lines = [line.replace(",", ".") for line in lines]
+        records = self._parsed(lines)
+        if records is None and table.separator != " ":
+            return self._parsed(list(map(self._with_nan_for_empty, lines)))
+        return records
+
+    def _parsed(self, lines: list[str]) -> NDArray[Any] | None:
         try:
             return np.loadtxt(
                 lines,
                 self._record,
                 comments=None,
-                delimiter=None if table.separator == " " else table.separator,
+                delimiter=self._table.separator.strip(" ") or None,
                 usecols=[*self._numeric, *self._roles.values()],
                 quotechar='"',
                 ndmin=1,
             )
         except ValueError:
             return None
+
+    def _with_nan_for_empty(self, line: str) -> str:
+        """Fill the cells of lost joints, which would send their whole block the slow way."""
+        mark = self._table.separator
+        empty, filled = mark * 2, f"{mark}nan{mark}"
+        if empty not in line or self._is_remark(split_cells(line, mark)):
+            return line
+        return (line + mark).replace(empty, filled).replace(empty, filled)[:-1]
 
     def _irregular(self, first: int, lines: Sequence[str]) -> NDArray[Any]:
         records = []

@@ -7,7 +7,7 @@ import numpy as np
 
 from skelrec.base.arrays import Floats, Ints
 from skelrec.base.limits import check_size
-from skelrec.base.text import line_blocks, numbered_lines, open_text, squashed
+from skelrec.base.text import line_blocks, numbered_lines, squashed
 from skelrec.errors import LayoutError, RecordingError
 from skelrec.layouts import get_layout
 from skelrec.motion.recording import Recording
@@ -18,18 +18,19 @@ from skelrec.readers.interpret.timing import timeline
 from skelrec.readers.options import ReadOptions
 from skelrec.readers.tables.columns import find_columns
 from skelrec.readers.tables.labels import marks_of_rows
+from skelrec.readers.tables.opening import open_table
 from skelrec.readers.tables.rows import Labels, RowReader
-from skelrec.readers.tables.text import describe_table, is_blank, is_numeric
+from skelrec.readers.tables.text import describe_table, is_blank, is_numeric, looks_like_poses
 
 
 def read_table(path: Path, options: ReadOptions) -> Recording:
     source = str(path)
-    with open_text(path) as file:
-        table = describe_table(numbered_lines(file, source), source)
+    with open_table(path, looks_like_poses) as file:
+        table = describe_table(numbered_lines(file, source, quoted=True), source)
         columns = find_columns(table, options)
         file.seek(0)
         reader = RowReader(table, columns.points.columns, columns.roles, columns.bracketed)
-        values, labels = reader.read(line_blocks(file, source))
+        values, labels = reader.read(line_blocks(file, source, quoted=True))
     values, labels = _without_unplaced(values, labels, source)
     names: list[str] | None = list(columns.points.names)
     rows = np.arange(len(values))
@@ -45,6 +46,9 @@ def read_table(path: Path, options: ReadOptions) -> Recording:
         known = {text: person_id(text) for text in set(persons)}
         ids = [known[text] for text in persons]
     time_key = column_key(table.header[columns.roles["time"]]) if times else ""
+    if times and time_key in ("sec", "secs") and "nanoseconds" in labels:  # as ROS writes them
+        parts = zip(times, labels["nanoseconds"].at(rows), strict=True)
+        times = [f"{whole}.{part:0>9}" for whole, part in parts]
     detections = values[:, 0] if people == 1 else None
     line = timeline(len(rows), options, source, frames, times, time_key, ids, detections)
     values, arranged_ids = by_frame(

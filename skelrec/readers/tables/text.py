@@ -80,6 +80,15 @@ def numbers_in_brackets(cell: str) -> list[str]:
     return numbers if len(numbers) > 1 else []
 
 
+def looks_like_poses(line: str) -> bool:
+    """Return whether a line is mostly numbers, or is a header with x and y columns."""
+    cells = re.split(r"[,;|\s]+", line.strip())
+    numbers = len(NUMBER.findall(line))
+    if numbers >= 3 and numbers > 0.7 * len(cells):
+        return True
+    return "x" in line.casefold() and find_points(tuple(cells)) is not None
+
+
 def describe_table(lines: Iterable[tuple[int, str]], source: str) -> Table:
     """Work out a table's shape from its numbered lines, of which only the first are read."""
     head, rich = _head(lines)
@@ -132,7 +141,7 @@ def _head(lines: Iterable[tuple[int, str]]) -> tuple[list[tuple[int, str]], list
     head, rich, size = [], [], 0
     for number, line in islice(lines, _HEAD_LINES):
         head.append((number, line))
-        if len(NUMBER.findall(line[:2000])) >= 2 and not line.lstrip().startswith("#"):
+        if any(islice(NUMBER.finditer(line, 0, 2000), 1, 2)) and not line.lstrip().startswith("#"):
             rich.append(line)
             size += len(line)
             if (size > _SAMPLE_CHARACTERS and len(rich) >= _SAMPLE_LINES) or len(rich) > 300:
@@ -152,7 +161,8 @@ def _separator_score(cells: Sequence[str]) -> tuple[bool, int]:
 
 
 def _is_full(cells: Sequence[str]) -> bool:
-    return 2 * sum(map(is_blank, cells)) < len(cells) and not is_comment(cells[0])
+    blanks = sum(map(_BLANKS.__contains__, map(str.casefold, map(str.strip, cells))))
+    return 2 * blanks < len(cells) and not is_comment(cells[0])
 
 
 def _is_data(cells: Sequence[str], enough: float) -> bool:

@@ -56,11 +56,11 @@ def test_fault_is_named(tmp_path, name):
         read(tmp_path / name, layout="kinect2")
 
 
-def test_missing_and_utf16_files_are_named(tmp_path):
+def test_missing_and_binary_files_are_named(tmp_path):
     with pytest.raises(RecordingError, match=r"a\.csv: No such file"):
         read(tmp_path / "a.csv")
-    (tmp_path / "a.csv").write_text("x,y\n1,2\n", "utf-16")
-    with pytest.raises(RecordingError, match="save it as UTF-8"):
+    (tmp_path / "a.csv").write_bytes(bytes(range(256)))
+    with pytest.raises(RecordingError, match="not text in UTF-8"):
         read(tmp_path / "a.csv")
 
 

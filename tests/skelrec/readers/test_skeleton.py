@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,7 +8,6 @@ from hypothesis import strategies as st
 from bodies import MOTION, PAIR
 from skelrec import read
 from skelrec.errors import RecordingError
-from skelrec.readers.decimals import MAX_WIDTH, parse_decimals
 from writers import FIRST_BODY_ID, skeleton_lines, write_skeleton
 
 LINES = list(skeleton_lines(MOTION[:3]))
@@ -47,7 +48,8 @@ def test_exponents_are_read_and_unused_columns_are_not(tmp_path):
         (["1000000000", *LINES[1:]], ": 1,000,000,000 frames; the limit is"),
         (["2", *LINES[1:]], ":58: goes on after the 2 frames"),
         (["three", *LINES[1:]], ":1: 'three' is not a count"),
-        (["\0\1\2"], ": not UTF-8 text"),
+        (["\0\1\2"], ":1: .* is not a count"),
+        ([*LINES[:6], "", f"0.5 {LINES[6]}", *LINES[7:]], ":8: a joint needs 12 values, found 13"),
     ],
 )
 def test_fault_is_named_with_its_line(tmp_path, lines, message):
@@ -55,18 +57,9 @@ def test_fault_is_named_with_its_line(tmp_path, lines, message):
         read(saved(tmp_path, lines))
 
 
-_DECIMAL = st.builds("{:.{}f}".format, st.floats(-1e6, 1e6), st.integers(0, 12))
-
-
-@settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.lists(_DECIMAL | st.text("0123456789.-+eE", min_size=1, max_size=30), min_size=1))
-def test_fast_decimals_agree_with_float(words):
-    text = np.frombuffer((" ".join(words) + " " * MAX_WIDTH).encode(), np.uint8)
-    lengths = np.array([len(word) for word in words])
-    starts = np.cumsum(lengths + 1) - lengths - 1
-    values, plain = parse_decimals(text, starts, starts + lengths)
-    for word, value, is_plain in zip(words, values, plain, strict=True):
-        if is_plain:
-            assert value == pytest.approx(float(word), rel=1e-14)
-        else:
-            assert len(word) > MAX_WIDTH or not word.removeprefix("-").replace(".", "", 1).isdigit()
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.integers(0, len(LINES) - 1), st.text("0123456789.- eE\n", max_size=40))
+def test_any_line_replaced_gives_the_other_joints_or_an_error(tmp_path_factory, at, text):
+    path = saved(tmp_path_factory.getbasetemp(), [*LINES[:at], text, *LINES[at + 1 :]])
+    with suppress(RecordingError):
+        assert np.isclose(read(path).joints[:, 0], MOTION[:3]).all(axis=2).sum() >= 3 * 25 - 1
