@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skelrec.base.text import squashed
+from skelrec.base.text import squashed, tidied
 from skelrec.errors import DataError
 from skelrec.motion.marks import Marks
 from skelrec.readers import recordings_under
@@ -48,7 +48,7 @@ def list_entries(data: Path) -> tuple[list[Entry], list[str]]:
     nested = {sides[path] for path in places if folders[path]} | ({""} if has_sides else set())
     entries = []
     for path, parts in places.items():
-        label, subject, *_ = (*folders[path], None, None)
+        label, subject, *_ = (*map(tidied, folders[path]), None, None)
         trains = not sides[path] or sides[path].casefold() in _TRAINING_FOLDERS
         is_loose = label is None and sides[path] in nested and path not in marks_files
         name = "/".join(parts) or data.name

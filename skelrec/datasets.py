@@ -79,8 +79,8 @@ def load_clips(
     if len({(one.layout.joint_names, one.layout.dims) for one in found}) > 1:
         readable = {one.entry.path for one in found}
         found = read_all([one for one in entries if one.path in readable], _shared_layout(found))
-    notes += [note for one in found for note in one.notes]
-    return replace(_packed(found, people, str(source)), notes=tuple(dict.fromkeys(notes)))
+    clips = _packed(found, people, str(source))
+    return replace(clips, notes=tuple(dict.fromkeys([*notes, *clips.notes])))
 
 
 def is_stored_set(path: Path) -> bool:
@@ -129,8 +129,8 @@ def _marks_or_label(entry: Entry, recording: Recording) -> tuple[Marks | None, s
     if entry.marks_file is not None:
         return read_marks_file(entry.marks_file, recording), None
     marks, last_s = recording.marks, recording.time_s[-1]
-    if marks == () and entry.label:
-        return None, None  # "idle" on every row, in the class folder idle/
+    if entry.label and marks is not None and {mark.label for mark in marks} <= {"0", "1"}:
+        return None, None  # a flag, or "idle" on every row, says less than the class folder
     if marks and len(marks) == 1 and marks[0].start_s == 0 and marks[0].end_s > last_s:
         return (marks, None) if marks[0].person is not None else (None, marks[0].label)
     return marks, None
@@ -207,4 +207,7 @@ def _packed(found: Sequence[_Found], people: int | None, source: str) -> ClipSet
             for own in marks
         ],
     )
-    return replace(clips, paths=tuple(entry.path for entry in entries))
+    folders = sorted({one.entry.label for one in found if one.entry.label} - {*labels})
+    notes = [f"folders such as {name} are taken for people, not classes" for name in folders[:1]]
+    notes += [note for one in found for note in one.notes]
+    return replace(clips, paths=tuple(one.path for one in entries), notes=tuple(notes))

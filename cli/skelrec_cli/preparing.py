@@ -16,7 +16,8 @@ def prepare(
         list[Path],
         Argument(
             metavar="SOURCE...",
-            help="A folder, an archive or a pyskl pickle; several for a set that comes in parts.",
+            help="A folder, an archive, a marked recording or a pyskl pickle; "
+            "several for a set that comes in parts.",
         ),
     ],
     output: OutputOption,
@@ -41,6 +42,7 @@ def prepare(
         "source": prepared.title,
         "clips": len(clips),
         "classes": len(clips.class_names),
+        "marks": sum(len(marks or ()) for marks in clips.marks),
         "layout": clips.layout.name,
         "people": clips.people,
         "excluded": prepared.excluded,

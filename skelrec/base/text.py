@@ -8,6 +8,7 @@ from functools import lru_cache
 from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, TextIO
+from unicodedata import normalize
 
 from skelrec.base.limits import MAX_LINE_BYTES
 from skelrec.errors import RecordingError
@@ -99,7 +100,12 @@ def line_too_long(source: str, number: int) -> RecordingError:
 @lru_cache(maxsize=4096)
 def squashed(name: str) -> str:
     """Return "lefthipx" for "Left_Hip.X"."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
+
+
+def tidied(text: str) -> str:
+    """Return a name that someone typed with single spaces, whole accents and no control codes."""
+    return " ".join(re.sub(r"\x1b\[[0-9;]*m|[\0\u200b\ufeff]", "", normalize("NFC", text)).split())
 
 
 def shown(value: object) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from skelrec.base.files import PathLike
 from skelrec.base.limits import MAX_MARKS
-from skelrec.base.text import shown, squashed
+from skelrec.base.text import shown, squashed, tidied
 from skelrec.errors import RecordingError
 from skelrec.motion.cleaning import clean
 from skelrec.motion.marks import Mark, Marks, frame_ends
@@ -19,6 +19,7 @@ from skelrec.readers.files import MARKS_NAME
 from skelrec.readers.interpret import vocabulary
 from skelrec.readers.interpret.detections import PersonId, person_id
 from skelrec.readers.tables.opening import open_table
+from skelrec.readers.tables.text import is_comment
 
 _TIME_NAME = re.compile(
     r"(?:t|time)?(?:(start|begin|onset|from)|end|stop|offset|to)(?:time)?(?:in)?"
@@ -117,9 +118,8 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str], _Columns]]:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=False)
         try:
             for row in reader:
-                row = [" ".join(cell.split()) for cell in row]
-                filled = [cell for cell in row if cell]
-                if not filled or row == header or vocabulary.is_remark(filled):
+                row = list(map(tidied, row))
+                if row == header or _is_remark(row, columns):
                     continue
                 line = skipped + reader.line_num
                 if any(row[len(header) :]):
@@ -134,6 +134,17 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str], _Columns]]:
             raise RecordingError(f"{path}:{skipped + reader.line_num}: {error}") from error
 
 
+def _is_remark(row: list[str], columns: _Columns) -> bool:
+    """Return whether a row is empty, a comment, a lone note, a total or the times' units."""
+    first, *others = row or [""]
+    start, end = ("".join(row[at : at + 1]) for at, _ in (columns["start"], columns["end"]))
+    if _TIME.fullmatch(start.replace(",", ".")) and squashed(first) != "total":
+        return False
+    is_units = squashed(start) == squashed(end) in ("s", "sec", "seconds")
+    is_note = not any(others) and (columns["label"][0] > 0 or not first)
+    return is_units or is_note or is_comment(first) or squashed(first) in vocabulary.SUMMARIES
+
+
 def _is_header(line: str) -> bool:
     return "start" in _columns(line.split(","))
 
@@ -143,7 +154,7 @@ def _find_header(head: list[str], path: Path) -> tuple[int, str, list[str], _Col
     for index, line in enumerate(head):
         for separator in "\t;|, ":
             row = next(csv.reader([line.strip("\n")], delimiter=separator, skipinitialspace=True))
-            row = [" ".join(cell.split()) for cell in row]
+            row = list(map(tidied, row))
             if {"start", "end", "label"} <= (columns := _columns(row)).keys():
                 return index + 1, separator, row, columns
             is_first = not "".join(head[:index]).strip()

@@ -3,7 +3,7 @@ import pytest
 
 from bodies import BYSTANDER, MOTION, PAIR, holds
 from skelrec.datasets import load_clips, marked_recordings
-from skelrec.errors import DataError, RecordingError
+from skelrec.errors import DataError, RecordingError, UsageError
 from skelrec.layouts import LAYOUTS
 from skelrec.motion.clipset import ClipSet
 from skelrec.motion.marks import Mark
@@ -44,6 +44,7 @@ def marks_of(path):
         "sep=;\nStart (s);End (s);Label\n0,1;0,3;wave\n;;\n0,4;0,75;sit down\nTotal;;2\n",
         'Take\n\nid,Action,start,end,note\n1, wave ,"0,1",0.3,"a\nb"\n2,sit down,.4,.75,\n',
         "start_ms\tend_ms\tlabel\n400\t750\tsit down\n# first\n100\t300\twave\n300\t400\tidle\n",
+        "label,start,end\n,s,s\nwave\0,0.1,0.3\nsit  down,0.4,0.75\n",
         "0:00.1,0:00.3,wave\n00:00:00.4,0.75 s,sit down",
         "start_s,end_s,label,person\n0.1,0.3,wave,Ann\n0.4,0.75,sit down,\n",
     ],
@@ -66,6 +67,8 @@ def test_a_guard_against_formulas_is_taken_off(tmp_path):
         ("0.5,30,wave", "beyond the recording"),
         ("soon,0.2,wave", "'soon' is not a time"),
         ("nan,0.2,wave", "'nan' is not a time"),
+        ("#N/A,0.2,wave", "'#N/A' is not a time"),
+        (",,wave", "'' is not a time"),
         ("0.1,0.2", "no label"),
         ("0,1,0,2,wave", "needs 4 values"),
         ("0.1,0.2,wave,3", "no person '3'; it has 7"),
@@ -146,6 +149,7 @@ def test_one_label_throughout_is_a_clips_class_unless_its_folder_is(tmp_path):
     assert (clips.class_names, clips.subjects.tolist()[::2]) == (("clap", "wave"), ["ann", "ben"])
     for folder, label in [("fall", "forward"), ("fall", "backward"), ("idle", "idle")]:
         table(tmp_path / "classes" / folder / f"{label}.csv", labels=[[label] * 24])
+    table(tmp_path / "classes/fall/flagged.csv", labels=[[0] * 12 + [1] * 12])
     clips = load_clips(tmp_path / "classes")
     assert (clips.class_names, clips.is_marked) == (("fall", "idle"), False)
 
@@ -173,6 +177,15 @@ def foreign_set(path, **extra):
         **extra,
     )
     return ClipSet.load(path)
+
+
+def test_prepare_keeps_the_marks_of_one_recording(tmp_path):
+    from skelrec_pretrain.importers import prepare
+
+    prepare(table(tmp_path / "a.csv", marks=PLAIN), tmp_path / "set.npz")
+    assert load_clips(tmp_path / "set.npz").marks == (MARKS,)
+    with pytest.raises(UsageError, match="would replace its source"):
+        prepare(tmp_path / "set.npz", tmp_path / "set.npz")
 
 
 def test_segments_count_frames_and_exclude_their_end(tmp_path):

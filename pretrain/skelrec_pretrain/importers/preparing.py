@@ -11,7 +11,7 @@ from skelrec.base.files import PathLike, require_suffix
 from skelrec.base.parallel import Progress, silent
 from skelrec.base.text import open_spreadsheet_text
 from skelrec.datasets import load_clips
-from skelrec.errors import DataError, OnError, SkelrecError, raise_error
+from skelrec.errors import DataError, OnError, SkelrecError, UsageError, raise_error
 from skelrec.motion.clipset import ClipSet
 from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.importers import members, ntu, pku_mmd, pyskl, small_sets
@@ -51,7 +51,8 @@ def prepare(
     """Import a data set, clean its clips as `classify` would, and write it to `output`.
 
     Args:
-        source: a folder, an archive or a pyskl pickle; several for a set that comes in parts.
+        source: a folder, an archive, a marked recording or a pyskl pickle; several for a set
+            that comes in parts.
         options: for folders of the user's own and pickles. The public sets need none.
         exclude: a text file with the name of a clip to leave out on each line.
         on_error: takes the error of each unreadable clip, so that the others go on.
@@ -65,6 +66,8 @@ def prepare(
     for path in sources:
         if not path.exists():
             raise DataError(f"{path}: No such file or directory")
+        if Path(output).exists() and path.samefile(output):
+            raise UsageError(f"{output}: the output would replace its source; give it another name")
     unwanted = _names_in(Path(exclude)) if exclude else set()
     with TemporaryDirectory(prefix="skelrec-") as scratch:
         job = _Job(sources, Path(scratch), options or ReadOptions(), unwanted, on_error, progress)
@@ -96,7 +99,8 @@ class _Job:
         plan, excluded = self._plan(paths), 0
         if plan is None:
             clips, title = self._folder(paths, name, processes), "a folder"
-            title = "a recording" if clips.paths[0] == self.sources[0] else title
+            if not (paths[0].is_dir() or members.is_zip(paths[0])):
+                title = "a recording" if clips.paths[0] else "a prepared set"
         else:
             readers = {key: read for key, read in plan.readers.items() if self._is_wanted(key)}
             title, excluded = plan.title, len(plan.readers) - len(readers)

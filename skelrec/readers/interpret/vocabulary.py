@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -79,18 +79,11 @@ _NO_ACTION = _words(
     "idle none null nan na nothing background noaction noactivity nogesture nolabel "
     "unlabelled unlabeled unknown"
 )
-_SUMMARIES = _words("total sum mean average")
+SUMMARIES = _words("total sum mean average")
 
 
 def names_an_action(label: str) -> bool:
     return label not in ("", "-", "--", "?", "-1") and squashed(label) not in _NO_ACTION
-
-
-def is_remark(filled: Sequence[str]) -> bool:
-    """Return whether a row with these filled cells is a comment, a total or a lone note."""
-    first = filled[0].lstrip()
-    is_note = len(filled) == 1 and first[:1].isalpha()
-    return is_note or first.startswith("#") or squashed(first) in _SUMMARIES
 
 
 def first_key(fields: Container[str], keys: tuple[str, ...]) -> str | None:

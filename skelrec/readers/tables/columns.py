@@ -25,7 +25,6 @@ _ROLES = {
     "time": vocabulary.TIME,
     "nanoseconds": ("nsec", "nsecs", "nanosec"),
     "person": vocabulary.PERSON,
-    "label": vocabulary.LABEL,
     "group": ("type", "landmarktype"),  # MediaPipe Holistic: pose, face or a hand
 }
 _LONG_WIDTH = 16  # a narrower table has a row per joint
@@ -71,13 +70,16 @@ def _named_roles(table: Table, taken: set[int]) -> dict[str, int]:
         column_key(name): column
         for column, name in reversed(list(enumerate(table.header)))
         if column not in taken
-        # A label column is empty until the first action.
-        and (
-            column_key(name) in vocabulary.LABEL
-            or not all(is_blank(x[column]) for x in table.sample)
-        )
     }
-    roles = {role: vocabulary.lookup(names, words) for role, words in _ROLES.items()}
+    cells = list(zip(*table.sample, strict=True))
+    filled = {key: column for key, column in names.items() if not all(map(is_blank, cells[column]))}
+    roles = {role: vocabulary.lookup(filled, words) for role, words in _ROLES.items()}
+    # A label column may be empty until the first action, and words say more than their codes.
+    labels = [names[word] for word in vocabulary.LABEL if word in names]
+    roles["label"] = min(labels, key=lambda column: is_numeric(cells[column][0]), default=None)
+    if (label := roles["label"]) is not None and len(table.header) < _LONG_WIDTH:
+        names_joints = sum(map(bool, anatomical_names(cells[label]))) >= MIN_JOINTS
+        roles["joint" if names_joints else "label"] = roles.pop("label")
     return {role: column for role, column in roles.items() if column is not None}
 
 

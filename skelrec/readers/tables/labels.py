@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from skelrec.base.arrays import Ints, Times
+from skelrec.base.text import tidied
 from skelrec.motion.cleaning import clean
 from skelrec.motion.gaps import MAX_GAP_S
 from skelrec.motion.marks import Mark, Marks, frame_ends
@@ -21,8 +22,8 @@ def marks_of_rows(labels: Sequence[str], frame_of: Ints, recording: Recording) -
 
     `labels` and `frame_of` have an entry for each detected person, in the table's order.
     """
-    texts = {text: " ".join(text.split()).removesuffix(".0") for text in dict.fromkeys(labels)}
-    if all(map(is_blank, texts.values())):
+    texts = {text: tidied(text).removesuffix(".0") for text in dict.fromkeys(labels)}
+    if all(is_blank(text) or text == "person" for text in texts.values()):  # a detector's class
         return None
     names = {name.casefold(): name for name in reversed(texts.values()) if names_an_action(name)}
     number = {key: code for code, key in enumerate(names)}

@@ -92,6 +92,9 @@ def _parquet_texts(path: Path) -> Iterator[str]:
             raise RecordingError(f"{path}: {cells:,} values; the limit is {5 * MAX_POINTS:,}")
         for index, batch in enumerate(file.iter_batches(4096)):
             # A list becomes "[0.1, 0.2]", as in a table that pandas saved.
+            batch = batch.drop_columns(
+                [one.name for one in batch.schema if "binary" in str(one.type)]
+            )
             columns = [
                 list(map(str, column.to_pylist())) if column.type.num_fields else column
                 for column in batch.columns

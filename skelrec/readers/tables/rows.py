@@ -15,7 +15,7 @@ from skelrec.base.arrays import Floats, Ints
 from skelrec.base.limits import MAX_POINTS
 from skelrec.base.text import Lines, shown, squashed
 from skelrec.errors import RecordingError
-from skelrec.readers.interpret.vocabulary import STATES
+from skelrec.readers.interpret.vocabulary import STATES, SUMMARIES
 from skelrec.readers.tables.text import (
     Table,
     is_blank,
@@ -26,7 +26,6 @@ from skelrec.readers.tables.text import (
     unwrapped,
 )
 
-_SUMMARIES = frozenset(("total", "sum", "mean", "average"))
 _GROUPED = re.compile(r"[-+]?[0-9]{1,3}([,.' \xa0\u202f][0-9]{3})+")
 
 
@@ -55,6 +54,16 @@ def cell_value(cell: str, table: Table, lenient: bool = False) -> float:
         if squashed(text) in STATES or lenient:
             return STATES.get(squashed(text), math.nan)
         raise
+
+
+def _ungrouped(texts: list[str], table: Table) -> list[str]:
+    """Return a column of times or frame numbers without its marks between thousands."""
+    mark = "," if table.decimal_comma else "."
+    wholes = [text.partition(mark)[0] for text in texts if not is_blank(text)]
+    grouped = [whole for whole in wholes if not whole.isdecimal()]
+    if grouped and all(_GROUPED.fullmatch(whole) and whole[0] != "0" for whole in grouped):
+        return [text if is_blank(text) else repr(cell_value(text, table)) for text in texts]
+    return texts
 
 
 def _flattened(cells: list[str], bracketed: Mapping[int, int]) -> list[str]:
@@ -106,6 +115,8 @@ class RowReader:
             role: Labels(np.frombuffer(codes[role], np.int32), [text.strip() for text in texts])
             for role, texts in known.items()
         }
+        for role in labels.keys() & {"frame", "time"}:
+            labels[role] = Labels(labels[role].codes, _ungrouped(labels[role].texts, self._table))
         return np.frombuffer(data, np.float32).reshape(rows, *self._points.shape), labels
 
     def _regular(self, lines: list[str]) -> NDArray[Any] | None:
@@ -174,7 +185,7 @@ class RowReader:
             return not (
                 is_numeric(filled[0]) or is_blank(filled[0]) or numbers_in_brackets(filled[0])
             )
-        if squashed(filled[0]) in _SUMMARIES:
+        if squashed(filled[0]) in SUMMARIES:
             return True
         return filled[0].strip() in self._table.header and (
             [cell.strip() for cell in filled] == list(filter(None, self._table.header))

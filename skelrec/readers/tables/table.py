@@ -15,6 +15,7 @@ from skelrec.readers.interpret.detections import PersonId, by_frame, person_id, 
 from skelrec.readers.interpret.point_columns import column_key
 from skelrec.readers.interpret.poses import Poses, recording_of
 from skelrec.readers.interpret.timing import timeline
+from skelrec.readers.interpret.vocabulary import with_fps
 from skelrec.readers.options import ReadOptions
 from skelrec.readers.tables.columns import find_columns
 from skelrec.readers.tables.labels import marks_of_rows
@@ -31,6 +32,7 @@ def read_table(path: Path, options: ReadOptions) -> Recording:
         file.seek(0)
         reader = RowReader(table, columns.points.columns, columns.roles, columns.bracketed)
         values, labels = reader.read(line_blocks(file, source, quoted=True))
+    options = with_fps(options, table.fps)
     values, labels = _without_unplaced(values, labels, source)
     names: list[str] | None = list(columns.points.names)
     rows = np.arange(len(values))

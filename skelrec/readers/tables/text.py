@@ -24,6 +24,12 @@ _BLANKS = frozenset(
 ) | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
 _WRAPPED = re.compile(r" *(?:tensor|np\.\w+)\(([^(),]*)(?:,[^()]*)?\)")
 _BRACKETED = re.compile(r"[\[({].*[0-9].*[\])}]")
+_DATE = re.compile(r"\b[0-9]{1,4}([-/:])[0-9]{1,2}\1[0-9]{1,4}\b")
+# As in "fps: 25", Qualisys's "FREQUENCY 100", and the number below Vicon's title "Trajectories".
+_RATE = re.compile(
+    r"(?:\b(?:fps|frame[ _]?rate|frequency)[ \t,;:=]{1,9}|^trajectories[,;\s]{1,999})([0-9.]{1,12})",
+    re.IGNORECASE,
+)
 _AXIS_LABELS = frozenset(("x", "y", "z", *POINT_SCORE))
 
 
@@ -35,6 +41,7 @@ class Table:
         header: a name for each column; empty names where it has no header.
         sample: its first full rows.
         first_line: the number of the line at which its rows begin.
+        fps: the frame rate, if a line above the header states it.
     """
 
     source: str
@@ -43,6 +50,7 @@ class Table:
     header: tuple[str, ...]
     sample: list[list[str]]
     first_line: int
+    fps: str | None = None
 
 
 def split_cells(line: str, separator: str) -> list[str]:
@@ -83,7 +91,7 @@ def numbers_in_brackets(cell: str) -> list[str]:
 def looks_like_poses(line: str) -> bool:
     """Return whether a line is mostly numbers, or is a header with x and y columns."""
     cells = re.split(r"[,;|\s]+", line.strip())
-    numbers = len(NUMBER.findall(line))
+    numbers = len(NUMBER.findall(_DATE.sub("", line)))
     if numbers >= 3 and numbers > 0.7 * len(cells):
         return True
     return "x" in line.casefold() and find_points(tuple(cells)) is not None
@@ -122,7 +130,9 @@ def describe_table(lines: Iterable[tuple[int, str]], source: str) -> Table:
     decimal_comma = numbers.count(",") > numbers.count(".")
     header = [name.strip() for name in header] + [""] * (width - len(header))
     sample = [cells + [""] * (len(header) - width) for cells in sample]
-    return Table(source, separator, decimal_comma, tuple(header), sample, rows[start][0])
+    rate = _RATE.search("\n".join(line[:2000] for _, line in head[: min(start, _TITLE_LINES)]))
+    fps = rate and rate[1]
+    return Table(source, separator, decimal_comma, tuple(header), sample, rows[start][0], fps)
 
 
 def _refuse_unnamed_positions(header: list[str], row: list[str], where: str) -> None:
@@ -205,6 +215,11 @@ def _with_joints_above(cells: list[str], above: Sequence[list[str]]) -> list[str
     joints = max(above, key=lambda row: sum(map(bool, anatomical_names(row))))
     if sum(map(bool, anatomical_names(joints))) < MIN_JOINTS:
         return cells
+    filled = [name for name in joints if name.strip()]
+    is_trc = [name.strip().casefold() for name in filled[:2]] == ["frame#", "time"]
+    if is_trc and list(filter(None, axes)) == list("xyz") * (len(filled) - 2):
+        # Not every writer of `.trc` files lines the names up with their columns.
+        return [*filled[:2], *(f"{name}_{axis}" for name in filled[2:] for axis in "xyz")]
     kinds = next((row for row in above if "position" in map(column_key, row)), [])
     names, joint = [], ""
     for column, axis in enumerate(axes):

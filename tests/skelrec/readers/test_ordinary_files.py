@@ -99,7 +99,9 @@ def test_a_lone_quote_joins_no_lines(tmp_path):
 
 
 def test_a_workbook_is_read_from_its_sheet_of_positions(tmp_path):
-    path = write_workbook(tmp_path / "a.xlsx", about=[["By Ann"]], data=[["Take"], HEADER, *ROWS])
+    path = write_workbook(
+        tmp_path / "a.xlsx", about=[["On 2024-03-04"]], data=[["Take"], HEADER, *ROWS]
+    )
     assert_is_the_table(read(path))
     write_workbook(tmp_path / "people.xlsx", people=[["name", "age"], ["Ann", 31]])
     write_workbook(tmp_path / "a.marks.xlsx", marks=[["Start", "End", "Label"], [0, 0.5, "wave"]])
@@ -186,6 +188,39 @@ def test_zed_gives_its_3d_keypoints_and_their_percentages(tmp_path):
     recording = read(tmp_path / "a.json")
     assert_shows(recording, dims=3)
     assert recording.confidence[0, 0, :2] == pytest.approx([0.05, 0.9])
+
+
+@pytest.mark.parametrize(("gap", "mark"), [("\t\t\t", "\t"), ("\t", "\t"), ("  ", " ")])
+def test_trc_names_need_not_line_up_with_their_columns(tmp_path, gap, mark):
+    lines = [
+        "PathFileType\t4\t(X/Y/Z)\ta.trc",
+        "DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits",
+        "30\t30\t24\t25\tm",
+        f"Frame#{mark}Time{mark}{gap.join(NAMES)}",
+        mark.join(["", "", *(f"{axis}{joint + 1}" for joint in range(25) for axis in "XYZ")]),
+        *(mark.join(map(str, [row[0] + 1, row[0] / 30, *row[2:]])) for row in ROWS),
+    ]
+    (tmp_path / "a.trc").write_text("\n".join(lines))
+    assert_shows(read(tmp_path / "a.trc"), dims=3)
+
+
+@pytest.mark.parametrize("title", [[["# fps: 25"]], [["Trajectories", ""], [25, ""]]])
+def test_a_rate_above_the_header_is_used(tmp_path, title):
+    assert_shows(read(write_csv(tmp_path / "a.csv", [*title, HEADER, *ROWS])), dims=3, fps=25)
+
+
+def test_a_label_column_is_the_one_in_words_unless_they_name_joints(tmp_path):
+    rows = [["label", "frame", "activity", *HEADER[2:]], *([1, *row] for row in ROWS)]
+    assert_is_the_table(read(write_csv(tmp_path / "a.csv", rows)))
+    rows = [[n, NAMES[joint], *MOTION[n, joint]] for n, joint in np.ndindex(24, 25)]
+    recording = read(write_csv(tmp_path / "a.csv", [["frame", "label", *"xyz"], *rows]))
+    assert (recording.layout.name, recording.marks) == ("kinect2", None)
+
+
+def test_times_may_have_marks_between_thousands(tmp_path):
+    rows = [[f"{600 + row[0] * 40:,}", *row[2:]] for row in ROWS]
+    path = write_csv(tmp_path / "a.csv", [["time_ms", *HEADER[2:]], *rows])
+    assert_shows(read(path), dims=3, fps=25)
 
 
 def test_seconds_and_nanoseconds_in_two_columns_are_one_time(tmp_path):
