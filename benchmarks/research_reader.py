@@ -1,10 +1,5 @@
-"""The line-by-line `.skeleton` reader of the research code.
+"""The line-by-line `.skeleton` reader of the research code."""
 
-As a script it is the least that any such program does: import torch, and read the files given.
-"""
-
-import sys
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +16,3 @@ def research_reader(path: Path) -> np.ndarray:
                 rows = [[float(field) for field in file.readline().split()] for _ in lines]
                 frame[body] = [row[:3] for row in rows]
     return joints
-
-
-if __name__ == "__main__":
-    import_module("torch")
-    source = Path(sys.argv[1])
-    for path in source.rglob("*.skeleton") if source.is_dir() else [source]:
-        research_reader(path)

@@ -27,7 +27,7 @@ _BRACKETED = re.compile(r"[\[({].*[0-9].*[\])}]")
 _DATE = re.compile(r"\b[0-9]{1,4}([-/:])[0-9]{1,2}\1[0-9]{1,4}\b")
 # As in "fps: 25", Qualisys's "FREQUENCY 100", and the number below Vicon's title "Trajectories".
 _RATE = re.compile(
-    r"(?:\b(?:fps|frame[ _]?rate|frequency)[ \t,;:=]{1,9}|^trajectories[,;\s]{1,999})([0-9.]{1,12})",
+    r"(?:\b(?:fps|frame[ _]?rate|frequency)[ \t,;:=]{1,9}|^trajectories[,;\s]++)([0-9.]{1,12})",
     re.IGNORECASE,
 )
 _AXIS_LABELS = frozenset(("x", "y", "z", *POINT_SCORE))
