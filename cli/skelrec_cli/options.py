@@ -30,6 +30,7 @@ _READ_OPTIONS = {
     "mirrored": (bool, "The source saw a mirror image, as a selfie camera does."),
     "aspect": (float | None, "The picture's width over height, for joints given as fractions."),
     "left_handed": (bool, "The 3D axes are left-handed, as Unity's are."),
+    "right_handed": (bool, "The 3D axes are right-handed, whatever the layout suggests."),
 }
 
 

@@ -1,6 +1,8 @@
 """Turning a tool's axes into skelrec's: 3D right-handed with y up, 2D with y down."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,3 +51,54 @@ class Axes:
 
 
 STANDARD_AXES = {3: Axes("y"), 2: Axes("-y")}
+
+
+class OtherAxes(NamedTuple):
+    """Axes that a source may have instead: the options that say so, and the change to its joints.
+
+    The joints become `joints @ matrix`.
+    """
+
+    options: str
+    matrix: Floats
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """All that turns a source's coordinates into skelrec's.
+
+    Attributes:
+        mirrored: x is negated, and whoever converts must also swap left and right.
+        aspect: the factor on the picture's width.
+    """
+
+    axes: Axes
+    mirrored: bool = False
+    aspect: float = 1.0
+
+    def to_standard(self, joints: Floats) -> Floats:
+        """Return (..., dims) joints in skelrec's axes."""
+        dims = joints.shape[-1]
+        if self.axes == STANDARD_AXES[dims] and not self.mirrored and self.aspect == 1:
+            return joints
+        return (joints.reshape(-1, dims) @ self.matrix(dims)).reshape(joints.shape)
+
+    def matrix(self, dims: int) -> Floats:
+        return _matrix(self, dims)
+
+    def towards(self, axes: Axes, dims: int) -> OtherAxes:
+        """Return the change from these axes to others."""
+        options = [f"--up {axes.up}"] * (axes.up != self.axes.up)
+        if axes.left_handed != (self.axes.left_handed and dims == 3):
+            options.append("--left-handed" if axes.left_handed else "--right-handed")
+        matrix = np.linalg.inv(self.matrix(dims)) @ replace(self, axes=axes).matrix(dims)
+        return OtherAxes(" ".join(options), matrix)
+
+
+@lru_cache(maxsize=64)
+def _matrix(conversion: Conversion, dims: int) -> Floats:
+    matrix = conversion.axes.to_standard(np.eye(dims, dtype=np.float32))
+    # The width is the source's first column, unless it writes y before x.
+    matrix[int(conversion.axes == Axes("-x", left_handed=True))] *= conversion.aspect
+    matrix[:, 0] *= -1 if conversion.mirrored else 1
+    return matrix

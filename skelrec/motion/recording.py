@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from skelrec.base.arrays import Floats, Ids, Times
 from skelrec.layouts import Layout
+from skelrec.layouts.axes import Conversion, OtherAxes
 from skelrec.motion.marks import Marks
 
 
@@ -21,6 +22,8 @@ class Recording:
         format: the kind of file.
         notes: what was assumed in reading it.
         marks: what happens when, where the file itself says so.
+        conversion: how the source's coordinates were turned into these.
+        other_axes: the axes that the source may have instead, where the body leaves a doubt.
     """
 
     joints: Floats
@@ -32,3 +35,5 @@ class Recording:
     format: str = "array"
     notes: tuple[str, ...] = ()
     marks: Marks | None = None
+    conversion: Conversion | None = None
+    other_axes: tuple[OtherAxes, ...] = ()

@@ -12,6 +12,7 @@ from skelrec.motion.recording import Recording
 from skelrec.readers.array import read_array
 from skelrec.readers.finding import find_recordings, recordings_under
 from skelrec.readers.formats import read_path
+from skelrec.readers.interpret.poses import with_options
 from skelrec.readers.options import ReadKeywords, ReadOptions
 
 __all__ = ["Source", "find_recordings", "read", "recordings_under"]
@@ -27,17 +28,17 @@ def read(
 
     Args:
         source: an array is (frames, joints, dims) or (frames, people, joints, dims); one more
-            column is the confidence. A Recording is returned as it is.
+            column is the confidence. A Recording is read again if any option is given.
         fields: fields of `options`, given singly.
 
     Raises:
         RecordingError: the source cannot be read.
         LayoutError: its joint order is unknown, or is not the one given.
     """
-    if isinstance(source, Recording):
-        return source
     if fields:
         options = replace(options, **fields) if options else ReadOptions(**fields)
+    if isinstance(source, Recording):
+        return with_options(source, options) if options else source
     if isinstance(source, str | os.PathLike):
         return read_path(Path(source), options or _NO_OPTIONS)
     return read_array(source, options or _NO_OPTIONS)

@@ -15,9 +15,9 @@ from skelrec.base.files import natural_key
 from skelrec.base.limits import check_size
 from skelrec.errors import RecordingError
 from skelrec.motion.recording import Recording
-from skelrec.readers.array import frames_of
+from skelrec.readers.array import poses_of
 from skelrec.readers.files import check_file, list_folder
-from skelrec.readers.interpret.poses import Poses, recording_of
+from skelrec.readers.interpret.poses import recording_of
 from skelrec.readers.interpret.timing import timeline
 from skelrec.readers.interpret.vocabulary import MAX_COLUMNS
 from skelrec.readers.json.collector import Collector, Row
@@ -80,9 +80,8 @@ def _read_arrays(files: Sequence[Path], source: str, options: ReadOptions) -> Re
         if array.size:
             with np.errstate(over="ignore"):
                 stacked[frame, : len(array)] = array
-    values = frames_of(stacked, options, source)
-    poses = Poses(values, source, "NumPy frames", time_s=line.time_s, notes=line.notes)
-    return recording_of(poses, options)
+    poses = poses_of(stacked, options, source, "NumPy frames")
+    return recording_of(replace(poses, time_s=line.time_s, notes=line.notes), options)
 
 
 def split_series(folder: Path, names: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -12,9 +12,9 @@ from skelrec.base.text import squashed
 from skelrec.errors import RecordingError
 from skelrec.motion.clipset import ClipSet, is_prepared_set
 from skelrec.motion.recording import Recording
-from skelrec.readers.array import frames_of
+from skelrec.readers.array import poses_of
 from skelrec.readers.interpret import vocabulary
-from skelrec.readers.interpret.poses import Poses, recording_of
+from skelrec.readers.interpret.poses import recording_of, with_options
 from skelrec.readers.interpret.timing import seconds_of
 from skelrec.readers.options import ReadOptions
 
@@ -25,22 +25,22 @@ def load_joints(path: Path) -> NDArray[Any]:
 
 
 def read_npy_file(path: Path, options: ReadOptions) -> Recording:
-    array = load_joints(path)
-    return recording_of(Poses(frames_of(array, options, str(path)), str(path), "NumPy"), options)
+    return recording_of(poses_of(load_joints(path), options, str(path), "NumPy"), options)
 
 
 def read_npz_file(path: Path, options: ReadOptions) -> Recording:
     """Read the joints, and any confidence, times, rate, joint names or layout beside them."""
     if is_prepared_set(path):
-        return _only_clip(ClipSet.load(path))
+        return with_options(_only_clip(ClipSet.load(path)), options)
     named = load_npz(path, joints=(*vocabulary.JOINTS, "arr_0"))
     source, arrays = str(path), {squashed(key): value for key, value in named.items()}
     tensors = [array for array in arrays.values() if array.ndim > 2 or len(arrays) == 1]
     joints = vocabulary.lookup(arrays, vocabulary.JOINTS)
     if joints is None and len(tensors) != 1:
         raise RecordingError(f"{source}: cannot tell which array holds the joints; name it joints")
-    values = frames_of(tensors[0] if joints is None else joints, options, source)
-    poses = Poses(values, source, "NumPy", usual=vocabulary.stated_layout(arrays))
+    poses = poses_of(tensors[0] if joints is None else joints, options, source, "NumPy")
+    poses = replace(poses, usual=vocabulary.stated_layout(arrays) or poses.usual)
+    values = poses.values
 
     def numbers(keys: tuple[str, ...], size: int) -> NDArray[Any] | None:
         array = vocabulary.lookup(arrays, keys)

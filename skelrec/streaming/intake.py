@@ -11,25 +11,24 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from skelrec.base.arrays import Floats
-from skelrec.base.limits import check_size
-from skelrec.errors import RecordingError
-from skelrec.layouts import Layout, get_layout
-from skelrec.motion.clips import DEFAULT_FPS
+from skelrec.errors import LayoutError, RecordingError
+from skelrec.layouts import get_layout
 from skelrec.motion.recording import Recording
 from skelrec.motion.tracking import PersonId
-from skelrec.readers.interpret.joint_order import choose_layout, fits, split_confidence
-from skelrec.readers.interpret.settling import settle_joints
+from skelrec.readers.interpret.joint_order import orders_of
+from skelrec.readers.interpret.poses import SAMPLE_FRAMES, Interpretation, interpret
 from skelrec.readers.options import ReadOptions
+from skelrec.readers.results import Detections, are_alike, detections_of, names_of, stacked
+from skelrec.streaming.clock import Clock
 
 TICK_S = 0.2
 MAX_FPS = 5_000
-_LATE_S = 1.0  # a frame older than this means that the clock was reset
 _TICK_SLACK = 1e-3  # keeps a frame that falls on a tick's edge from going either way by rounding
-_SHAPES = "(joints, dims) or (people, joints, dims)"
 _SOURCE = "the stream"
+# Counted in ticks that show somebody: how often the reading is judged, when it stands if there is
+# no doubt, when it stands in any case, and how much is given out again if it changes.
+_JUDGE_EVERY, _SURE_AFTER, _FINAL_AFTER, _REPLAYED = 5, 10, 150, 25
 
 FrameIds = Sequence[PersonId | None] | None
 
@@ -47,96 +46,145 @@ class Tick(NamedTuple):
     now_s: float
 
 
-class _Frame(NamedTuple):
-    values: Floats  # (people, joints, columns), as the source gave them
-    time_s: float
-    ids: FrameIds
+class _RawTick(NamedTuple):
+    frames: list[Detections]
+    time_s: list[float]
+    now_s: float
 
 
 class Intake:
     """Turns one camera's frames into ticks.
 
+    The layout and axes are judged as those of a file are, from the frames so far. Should the axes
+    change in the first seconds, the stream starts afresh and the latest ticks are given out again.
+
     Attributes:
-        layout: the layout of every tick; None until it is known.
         notes: what has been assumed about the frames so far. It only grows.
     """
 
     def __init__(self, options: ReadOptions) -> None:
-        self._options = options
-        self.layout: Layout | None = None if options.layout is None else get_layout(options.layout)
         self.notes: tuple[str, ...] = ()
-        self._frames: list[_Frame] = []
-        self._count, self._tick = 0, 0
-        self._first_s = self._latest_s = -math.inf
+        self._options = options
+        self._clock = Clock[Detections | None](options.fps, self._note)
+        self._first: Detections | None = None
+        self._frames: list[Detections] = []
+        self._times: list[float] = []
+        self._tick, self._first_s, self._latest_s = 0, -math.inf, -math.inf
+        self._meaning: Interpretation | None = None
+        self._names: tuple[str, ...] | None = None
+        self._has_scores = False
+        self._history: list[_RawTick] | None = []  # None once the reading stands
 
-    def push(
-        self, joints: ArrayLike | None, time_s: float | None = None, ids: FrameIds = None
-    ) -> list[Tick]:
+    def push(self, joints: Any, time_s: float | None = None, ids: FrameIds = None) -> list[Tick]:
         """Take a frame, and return the ticks that it ends: mostly none or one, but maybe several.
 
         Raises:
             RecordingError: the frame is malformed; the intake goes on without it.
+            LayoutError: the frames so far fit no layout, or several.
         """
-        if time_s is None:
-            time_s = self._count / (self._options.fps or DEFAULT_FPS)
-        self._count += 1
-        if not math.isfinite(time_s):
-            raise RecordingError(f"a frame's time is {time_s}")
-        values = _frame_values(joints, ids)
-        if values is not None and not (
-            self._frames and values.shape[1:] == self._frames[0].values.shape[1:]
-        ):
-            self._check(values)
-
-        ticks = []
-        if time_s < self._latest_s or self._first_s == -math.inf:
-            if time_s > self._latest_s - _LATE_S and self._first_s > -math.inf:
-                return []
-            ticks = self.close()
-            self._first_s, self._tick = time_s, 0
-        elif (tick := _tick_of(time_s - self._first_s)) > self._tick:
-            ticks, self._tick = [self._end_tick(time_s)], tick
-        self._latest_s = time_s
-        if values is not None:
-            if len(self._frames) >= MAX_FPS * TICK_S:
-                raise RecordingError(f"more than {MAX_FPS:,} frames a second; is time in seconds?")
-            self._frames.append(_Frame(values, float(time_s), ids if ids is None else list(ids)))
-        return ticks
+        frame = detections_of(joints, ids)
+        if frame is not None and not (self._first and are_alike(frame, self._first)):
+            self._check_first(frame)
+        return [tick for timed in self._clock.add(frame, time_s) for tick in self._take(*timed)]
 
     def close(self) -> list[Tick]:
         """Return the last ticks. The intake can then be used afresh."""
-        started = self._first_s > -math.inf
-        self._first_s = self._latest_s = -math.inf
-        return [self._end_tick(math.inf)] if started else []
+        ticks = [tick for timed in self._clock.flush() for tick in self._take(*timed)]
+        return ticks + self._restart()
 
-    def _check(self, values: Floats) -> None:
-        count, columns = values.shape[1:]
-        if self.layout is None:
-            self.layout, self.notes = choose_layout(values[None], self._options, _SOURCE)
-        elif not fits(self.layout, count, columns):
+    def _note(self, *notes: str) -> None:
+        self.notes += tuple(note for note in notes if note not in self.notes)
+
+    def _check_first(self, frame: Detections) -> None:
+        """Refuse a frame that is unlike those before it, or that no layout can fit."""
+        count, columns = frame.values.shape[1:]
+        has = f"a frame has {count} joints of {columns} values"
+        orders = orders_of((count, columns), frame.names, frame.usual, self._options, _SOURCE)
+        if self._options.layout is not None and (not orders or orders[0].basis == "guess"):
+            given = get_layout(self._options.layout)
             raise RecordingError(
-                f"a frame has {count} joints of {columns} values, but the layout "
-                f"{self.layout.name} has {len(self.layout)} in {self.layout.dims}D"
+                f"{has}, but the layout {given.name} has {len(given)} in {given.dims}D"
             )
-        elif self._frames:
-            raise RecordingError(f"a frame has {columns} values a joint, unlike those before it")
+        if self._first is not None:
+            raise RecordingError(f"{has}, unlike those before it")
+        if not orders:
+            interpret(stacked([frame], frame.names, _SOURCE, "stream"), self._options)  # says why
+        self._first = frame
 
-    def _end_tick(self, now_s: float) -> Tick:
-        frames, self._frames = self._frames, []
-        if not frames or self.layout is None:
-            return Tick(None, now_s)
-        people = max(len(frame.values) for frame in frames)
-        values = np.full((len(frames), people, *frames[0].values.shape[1:]), np.nan, np.float32)
-        named = any(frame.ids is not None for frame in frames)
-        ids = np.full((len(frames), people), None, object) if named else None
-        for index, frame in enumerate(frames):
-            values[index, : len(frame.values)] = frame.values
-            if ids is not None and frame.ids is not None:
-                ids[index, : len(frame.ids)] = frame.ids
-        parts = split_confidence(values, self.layout)
-        joints, confidence = settle_joints(*parts, self.layout, self._options)
-        time_s = np.array([frame.time_s for frame in frames])
-        return Tick(Recording(joints, time_s, self.layout, confidence, ids, _SOURCE), now_s)
+    def _take(self, frame: Detections | None, time_s: float) -> list[Tick]:
+        ticks = []
+        if time_s < self._latest_s or self._first_s == -math.inf:
+            ticks = self._restart()
+            self._first_s, self._tick = time_s, 0
+        elif (tick := _tick_of(time_s - self._first_s)) > self._tick:
+            self._tick = tick
+            ticks = self._end_tick(time_s)
+        self._latest_s = time_s
+        if frame is not None:
+            if len(self._frames) >= MAX_FPS * TICK_S:
+                raise RecordingError(f"more than {MAX_FPS:,} frames a second; is time in seconds?")
+            self._frames.append(frame)
+            self._times.append(time_s)
+        return ticks
+
+    def _restart(self) -> list[Tick]:
+        has_started = self._first_s > -math.inf
+        self._first_s = self._latest_s = -math.inf
+        return self._end_tick(math.inf) if has_started else []
+
+    def _end_tick(self, now_s: float) -> list[Tick]:
+        raw = _RawTick(self._frames, self._times, now_s)
+        self._frames, self._times = [], []
+        history = self._history
+        if raw.frames and (names := names_of(raw.frames, self._names or ())) != self._names:
+            self._names = names
+            if self._meaning:
+                shape = (len(names or ()), raw.frames[0].values.shape[2])
+                order = orders_of(shape, names, (), self._options, _SOURCE)[0]
+                self._meaning = replace(self._meaning, reading=self._meaning.reading.on(order))
+        before = self._meaning
+        if history is not None and raw.frames:
+            history.append(raw)
+        is_last = now_s == math.inf
+        is_due = not before or len(history or ()) % _JUDGE_EVERY == 0
+        if history and (is_last or (raw.frames and is_due)):
+            self._judge(history, is_last)
+        if self._meaning is None:
+            return []
+        if history is None or (before and before.reads_like(self._meaning)):
+            return [self._finished(raw)]
+        ticks = [Tick(None, math.inf)] if before else []
+        ticks += map(self._finished, history[-_REPLAYED:])
+        return ticks if raw.frames else [*ticks, Tick(None, now_s)]
+
+    def _judge(self, history: list[_RawTick], is_last: bool) -> None:
+        """Interpret the frames so far, and let the outcome stand once no doubt is left."""
+        frames = [frame for raw in history for frame in raw.frames]
+        poses = stacked(frames[:: 1 + len(frames) // SAMPLE_FRAMES], self._names, _SOURCE, "stream")
+        try:
+            meaning = interpret(poses, self._options)
+        except LayoutError:
+            # The first detections of somebody who walks in can be anything, so wait a second.
+            if self._meaning is None and (is_last or len(history) >= _JUDGE_EVERY):
+                history.clear()
+                raise
+        else:
+            dims = (self._meaning or meaning).reading.layout.dims  # they chose the model
+            self._meaning = meaning if meaning.reading.layout.dims == dims else self._meaning
+        is_doubtful = not self._meaning or self._meaning.other_axes
+        if len(history) >= (_FINAL_AFTER if is_doubtful else _SURE_AFTER):
+            self._history = None
+        elif is_last:
+            self._history = []
+
+    def _finished(self, raw: _RawTick) -> Tick:
+        if not raw.frames or self._meaning is None:
+            return Tick(None, raw.now_s)
+        poses = stacked(raw.frames, self._names, _SOURCE, "stream")
+        recording = self._meaning.recording(poses, np.array(raw.time_s), self._has_scores)
+        self._has_scores = recording.confidence is not None
+        self._note(*recording.notes)
+        return Tick(recording, raw.now_s)
 
 
 def ticks_of(recording: Recording) -> Iterator[Tick]:
@@ -156,23 +204,3 @@ def ticks_of(recording: Recording) -> Iterator[Tick]:
 
 def _tick_of(elapsed_s: Any) -> Any:
     return (elapsed_s / TICK_S + _TICK_SLACK) // 1
-
-
-def _frame_values(joints: ArrayLike | None, ids: FrameIds) -> Floats | None:
-    """Return a copy of a frame as (people, joints, columns), or None if nobody is in it."""
-    if joints is None:
-        return None
-    try:
-        values = np.array(joints, np.float32)
-    except (ValueError, TypeError, OverflowError) as error:
-        raise RecordingError(f"a frame must be numbers of shape {_SHAPES}") from error
-    if not values.size:
-        return None
-    if values.ndim == 2:
-        values = values[None]
-    if values.ndim != 3:
-        raise RecordingError(f"a frame has the shape {values.shape}, not {_SHAPES}")
-    if ids is not None and len(ids) != len(values):
-        raise RecordingError(f"a frame has {len(values)} people but {len(ids)} ids")
-    check_size("a frame", 1, len(values), values.shape[1])
-    return values

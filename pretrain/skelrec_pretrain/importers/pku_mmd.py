@@ -9,7 +9,7 @@ import numpy as np
 from skelrec.base.arrays import Floats
 from skelrec.errors import DataError, RecordingError, SkelrecError
 from skelrec.layouts import LAYOUTS
-from skelrec.readers.interpret.settling import build_recording
+from skelrec.readers.interpret.poses import Poses, recording_of
 from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.importers.members import Member
 from skelrec_pretrain.importers.plan import Example, Plan, matching, names_in
@@ -92,9 +92,8 @@ def _read(skeletons: Member, labels: Member | None) -> Iterator[Example | Skelre
         elif start <= end:
             frames = joints[max(start - 1, 0) : end]
             try:
-                recording = build_recording(
-                    frames, _LAYOUT, ReadOptions(), source=where, format="PKU-MMD"
-                )
+                poses = Poses(frames, where, "PKU-MMD", 3, usual=(_LAYOUT.name,), trusted=True)
+                recording = recording_of(poses, ReadOptions(fps=30))
                 yield Example(f"{skeletons.stem}_{number:03d}", recording, action - 1)
             except RecordingError as error:
                 yield error

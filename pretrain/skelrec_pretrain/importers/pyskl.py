@@ -1,6 +1,7 @@
 """The annotation pickles of pyskl and MMAction2."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,7 @@ import numpy as np
 
 from skelrec.errors import DataError, RecordingError
 from skelrec.layouts import Layout
-from skelrec.readers.interpret.joint_order import choose_layout, fits, split_confidence
-from skelrec.readers.interpret.settling import build_recording
+from skelrec.readers.interpret.poses import Poses, recording_of
 from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.importers import ntu
 from skelrec_pretrain.importers.plain_pickle import load_plain_pickle
@@ -43,8 +43,8 @@ def _plan(content: Any, source: str, options: ReadOptions) -> Plan:
     whole = [array for array in keypoints if array.ndim == 4 and array.size]
     # Two coordinates come with scores and a picture; NTU's three come with neither.
     dims = 2 if "img_shape" in items[0] or "keypoint_score" in items[0] else whole[0].shape[3]
-    first = whole[0].astype(np.float32)
-    layout, notes = choose_layout(first, options, source, min(dims, 3), ("coco17", "kinect2"))
+    first = recording_of(_poses(whole[0], None, min(dims, 3), source), options)
+    layout, notes = first.layout, first.notes
 
     is_ntu = all(map(ntu.CLIP_NAME.fullmatch, names)) and max(labels) < ntu.class_count(names)
     class_names = (
@@ -94,16 +94,17 @@ def _read(
     source: str,
     example: partial[Example],
 ) -> Iterator[Example]:
-    shaped = (
-        keypoint.ndim == 4 and keypoint.dtype.kind in "fiu" and fits(layout, *keypoint.shape[2:])
-    )
+    shaped = keypoint.ndim == 4 and keypoint.dtype.kind in "fiu"
+    shaped = shaped and keypoint.shape[2] == len(layout) and keypoint.shape[3] >= layout.dims
     if not shaped or (score is not None and score.shape != keypoint.shape[:3]):
         raise RecordingError(f"{source}: its keypoints or their scores do not fit {layout.name}")
-    joints, confidence = split_confidence(keypoint.swapaxes(0, 1), layout)
+    poses = _poses(keypoint, score, layout.dims, source)
+    yield example(recording_of(poses, replace(options, layout=layout)))
+
+
+def _poses(keypoint: Any, score: Any, dims: int, source: str) -> Poses:
     if score is not None:
-        confidence = score.swapaxes(0, 1)
-    yield example(
-        build_recording(
-            joints, layout, options, source=source, format="pyskl", confidence=confidence
-        )
-    )
+        keypoint = np.concatenate([keypoint[..., :dims], score[..., None]], axis=-1)
+    with np.errstate(over="ignore"):
+        values = keypoint.swapaxes(0, 1).astype(np.float32)
+    return Poses(values, source, "pyskl", dims, usual=("coco17", "kinect2"), trusted=True)

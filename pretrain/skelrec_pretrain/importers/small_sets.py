@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -11,7 +12,8 @@ import numpy as np
 
 from skelrec.errors import DataError, RecordingError
 from skelrec.layouts import LAYOUTS
-from skelrec.readers.array import read_array
+from skelrec.readers.array import poses_of
+from skelrec.readers.interpret.poses import recording_of
 from skelrec.readers.json.text import parse_line
 from skelrec.readers.options import ReadOptions
 from skelrec_pretrain.importers.members import Member
@@ -79,7 +81,9 @@ def _read(
 ) -> Iterator[Example]:
     if (action := number("a", member.name)) not in actions:
         raise RecordingError(f"{member}: the data set has no action {action}")
-    recording = read_array(load(member), ReadOptions(layout), str(member))
+    options = ReadOptions(layout, fps=30)
+    poses = poses_of(load(member), options, str(member), "array")
+    recording = recording_of(replace(poses, trusted=True), options)
     yield Example(member.stem, recording, actions.index(action), number("s", member.name))
 
 

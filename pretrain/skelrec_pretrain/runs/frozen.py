@@ -4,17 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skelrec.motion.clipset import ClipSet
-from skelrec.errors import OnError
-from skelrec.errors import UsageError
-from skelrec.errors import raise_error
 from skelrec.base.files import PathLike
+from skelrec.errors import OnError, UsageError, raise_error
 from skelrec.fitting.solver import Linear
-from skelrec_pretrain.runs.data import DataSource
+from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.encoders.embedder import Embedder
+from skelrec_pretrain.runs.data import DataSource
 from skelrec_pretrain.runs.run import Run
-from skelrec_pretrain.runs.storage import opened_record
-from skelrec_pretrain.runs.storage import opened_tensors
+from skelrec_pretrain.runs.storage import opened_record, opened_tensors
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,8 @@ from skelrec.layouts.anatomy import TORSO
 _MIDLINE = {
     "pelvis": "pelvis hips hip spinebase hipcenter hipcentre centerhip midhip hipmid "
     "centerofhips basespine root waist",
-    "spine": "spinemid midspine spinenavel spinenaval navalspine spine torso abdomen spine1 spine01 "
-    "abdomenlower lowerback",
+    "spine": "spinemid midspine spinenavel spinenaval navalspine spine torso abdomen spine1 "
+    "spine01 abdomenlower lowerback",
     "chest": "spinechest chestspine",
     "thorax": "spineshoulder shoulderspine thorax",
     "neck": "neck shouldercenter shouldercentre centershoulder midshoulder neckbase neck1 neck01 "

@@ -1,120 +1,122 @@
-"""Choosing the layout of joints that have no names."""
+"""The joint orders that a source may have, and cutting flat rows of numbers into joints."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from skelrec.base.arrays import Floats
+from skelrec.base.text import shown
 from skelrec.errors import LayoutError
 from skelrec.layouts import LAYOUTS, Layout, get_layout
-from skelrec.readers.interpret.body_checks import (
-    has_scores_for_z,
-    is_centred_on_hips,
-    relative_span,
-)
+from skelrec.layouts.anatomy import TORSO
+from skelrec.readers.interpret.named_joints import Picks, by_name, by_number, spelled_by
 from skelrec.readers.options import ReadOptions
 
-_COCO, _H36M = LAYOUTS["coco17"], LAYOUTS["h36m17"]
-_MEDIAPIPE = (LAYOUTS["mediapipe"], LAYOUTS["mediapipe_world"])
-# No tool writes the common layouts, so a count of 13 says nothing about the order.
-_TOOL_LAYOUTS = [
-    layout
-    for name, layout in LAYOUTS.items()
-    if not name.startswith(("common", "movenet", "nuitrack", "zed18", "smpl"))
-]
-_FACE_SPAN, _LEG_SPAN = 0.45, 0.9  # in body sizes
+MEDIAPIPE = LAYOUTS["mediapipe"]
+# No tool writes the common layouts, and the others here only repeat an order in other axes.
+_NOT_GUESSED = ("common13", "common13_2d", "movenet", "mediapipe_world")
+_GUESSED = [layout for name, layout in LAYOUTS.items() if name not in _NOT_GUESSED]
+_UPPER_BODY = 25  # MediaPipe's first landmarks
+# MediaPipe Holistic's rows begin with the body, and go on with the face, the hands or both.
+_HOLISTIC_COLUMNS = {1662: 4, 1536: 4, 258: 4, 2004: 4, 2172: 4, 300: 4, 225: 3}
 
 
-def choose_layout(
-    values: Floats,
+class Order(NamedTuple):
+    """One way to take a person's values as the joints of a layout.
+
+    Attributes:
+        basis: what says so: "option", "model", "names", "tool", or "guess" from their number.
+        columns: the values of a joint.
+        picks: None if the source has just these joints, in this order.
+    """
+
+    layout: Layout
+    basis: str
+    columns: int
+    picks: Picks | None = None
+
+
+def orders_of(
+    shape: tuple[int, ...],
+    names: Sequence[str] | None,
+    usual: Sequence[str],
     options: ReadOptions,
     source: str,
-    dims: int | None = None,
-    usual: Sequence[str] = (),
-) -> tuple[Layout, tuple[str, ...]]:
-    """Return the layout of (..., joints, columns) values, and notes on how it was chosen.
-
-    Args:
-        dims: how many columns are coordinates, if the source says.
-        usual: the layouts that the source's tool writes, which settle it if one fits.
-    """
-    count, columns = values.shape[-2:]
+) -> list[Order]:
+    """Return the orders that fit (joints, columns): a single one, or guesses to choose among."""
+    count, columns = shape
     given = None if options.layout is None else get_layout(options.layout)
-    if given is not None and fits(given, count, columns, dims):
-        return given, ()
-    known = [LAYOUTS[name] for name in usual if fits(LAYOUTS[name], count, columns, dims)]
-    if known:
-        return known[0], unused_layout_note(given)
-    found = [layout for layout in _TOOL_LAYOUTS if fits(layout, count, columns, dims)]
-    if given is not None:
-        raise LayoutError(
-            f"{source}: has {count} joints of {columns} values, but the layout {given.name} has "
-            f"{len(given)} in {given.dims}D" + (f"; try {_choices(found)}" if found else "")
-        )
-    if tuple(found) == _MEDIAPIPE:
-        return _MEDIAPIPE[is_centred_on_hips(values[..., :3], _MEDIAPIPE[1])], ()
-    if len(found) > 1 and columns == 3 and has_scores_for_z(values):
-        found = [layout for layout in found if layout.dims == 2]
-    if len(found) > 1:
-        raise LayoutError(f"{source}: {count} unnamed joints are ambiguous; pass {_choices(found)}")
-    if not found:
-        raise LayoutError(
-            f"{source}: no built-in layout has {count} joints of {columns} values; "
-            "name them in a JSON file and pass --layout FILE.json"
-        )
-    layout = _best_shaped(values, found[0])
-    return layout, (f"the joints have no names; taken as {layout.name}",)
+    own = options.model_layout if options.model_layout and given is None else None
+    if columns == 1:
+        return [
+            order
+            for shape in groupings(count, options)
+            for order in orders_of(shape, None, usual, options, source)
+        ]
+    picks = None
+    if names is not None:
+        for layout, basis in ((given, "option"), (own, "model")):
+            is_wanted = layout and (layout is given or not _has_torso(layout))
+            if layout and is_wanted and (picks := spelled_by(names, layout)):
+                return [Order(layout, basis, columns, picks)]
+        if named := by_name(tuple(names), given is not None or not _has_torso(own)):
+            return [Order(named[0], "names", columns, named[1])]
+        picks = by_number(names, given or (None if _has_torso(own) else own))
+        if picks is None and given is None and not usual:
+            raise LayoutError(
+                f"{source}: cannot tell which joints {shown(', '.join(names))} are; "
+                "pass --layout with their order"
+            )
+        count = count if picks is None else len(picks)
+
+    def fitting(layouts: Iterable[Layout | None], basis: str) -> list[Order]:
+        orders = []
+        for layout in filter(None, layouts):
+            is_mediapipe = layout.joint_names == MEDIAPIPE.joint_names
+            if len(layout) == count and (columns <= 4 or is_mediapipe):
+                orders.append(Order(layout, basis, columns, picks))
+            elif is_mediapipe and count == _UPPER_BODY:
+                padded = (*(picks or range(count)), *[-1] * (len(layout) - count))
+                orders.append(Order(layout, basis, columns, padded))
+        return orders
+
+    if found := fitting([given], "option") or fitting(map(LAYOUTS.get, usual), "tool"):
+        return found
+    if not _has_torso(own) and (found := fitting([own], "model")):
+        return found
+    is_new = own and all(own.joint_names != layout.joint_names for layout in _GUESSED)
+    return fitting([own if is_new else None, *_GUESSED], "guess")
 
 
-def unused_layout_note(given: Layout | None) -> tuple[str, ...]:
-    return () if given is None else (f"it has a layout of its own, so {given.name} is not used",)
+def _has_torso(layout: Layout | None) -> bool:
+    return layout is None or set(TORSO) <= set(layout.joint_names)
 
 
-def fits(layout: Layout, count: int, columns: int, dims: int | None = None) -> bool:
-    if len(layout) != count:
-        return False
-    if layout in _MEDIAPIPE:  # x, y, z, visibility, presence, of which the 2D layout drops z
-        return (dims or columns) >= layout.dims
-    return layout.dims == dims if dims else columns - layout.dims in (0, 1)
-
-
-def split_confidence(
-    values: Floats, layout: Layout, dims: int | None = None
-) -> tuple[Floats, Floats | None]:
-    """Return the coordinates and the confidence in (..., joints, columns) that fit `layout`."""
-    columns = values.shape[-1]
-    if dims is None:
-        dims = layout.dims
-        # MediaPipe's third column is a depth about the hips, unless it looks like a visibility.
-        if columns > 2 and layout in _MEDIAPIPE:
-            dims = 3 if columns > 3 or (values[..., 2] < 0).any() else dims
-    return values[..., : layout.dims], values[..., dims] if columns > dims else None
-
-
-def groupings(width: int, options: ReadOptions) -> dict[tuple[int, int], list[Layout]]:
+def groupings(width: int, options: ReadOptions) -> list[tuple[int, int]]:
     """Return the (joints, columns) into which a flat row of `width` numbers can be cut."""
-    layouts = _TOOL_LAYOUTS if options.layout is None else [get_layout(options.layout)]
-    found: dict[tuple[int, int], list[Layout]] = {}
-    for layout in layouts:
+    layouts = [options.model_layout, *_GUESSED]
+    if options.layout is not None:
+        layouts = [get_layout(options.layout)]
+    found = []
+    for layout in filter(None, layouts):
         columns, rest = divmod(width, len(layout))
-        if not rest and columns <= 5 and fits(layout, len(layout), columns):
-            found.setdefault((len(layout), columns), []).append(layout)
-    return found
+        most = layout.dims + 1
+        if layout.joint_names == MEDIAPIPE.joint_names:  # x, y, z, visibility and presence
+            most = 5
+            if width in _HOLISTIC_COLUMNS:
+                columns, rest = _HOLISTIC_COLUMNS[width], 0
+        if not rest and layout.dims <= columns <= most:
+            found.append((len(layout), columns))
+    return list(dict.fromkeys(found))
 
 
 def unflatten(values: NDArray[Any], options: ReadOptions, source: str) -> NDArray[Any]:
-    """Return (..., numbers) as (..., joints, columns)."""
-    width = values.shape[-1]
-    found = groupings(width, options)
-    if len(found) > 1:
-        choices = _choices(layout for layouts in found.values() for layout in layouts)
-        raise LayoutError(
-            f"{source}: {width} unnamed values a person are ambiguous; pass {choices}"
-        )
+    """Return (..., numbers) as (..., joints, columns); as (..., numbers, 1) if it is ambiguous."""
+    found = groupings(values.shape[-1], options)
     if not found:
-        raise unfit_width(width, options, source)
-    return values.reshape(*values.shape[:-1], *next(iter(found)))
+        raise unfit_width(values.shape[-1], options, source)
+    count, columns = found[0] if len(found) == 1 else (values.shape[-1], 1)
+    return values[..., : count * columns].reshape(*values.shape[:-1], count, columns)
 
 
 def unfit_width(width: int, options: ReadOptions, source: str) -> LayoutError:
@@ -128,22 +130,3 @@ def unfit_width(width: int, options: ReadOptions, source: str) -> LayoutError:
         f"{source}: {width} unnamed values a person fit no built-in layout; "
         "name the columns (left_wrist_x, ...) or pass --layout FILE.json"
     )
-
-
-def _choices(layouts: Iterable[Layout]) -> str:
-    return " or ".join(f"--layout {layout.name} ({layout.dims}D)" for layout in layouts)
-
-
-def _best_shaped(values: Floats, layout: Layout) -> Layout:
-    """Return `layout`, unless the body shows the other order of 17 joints.
-
-    Scripts that lift poses to 3D keep COCO's order, or bring 2D poses into Human3.6M's.
-    """
-    if layout not in (_COCO, _H36M):
-        return layout
-    # Where COCO has an eye and an ear, Human3.6M has a hip and an ankle.
-    span = relative_span(values[..., : layout.dims], _COCO, "left_eye", "left_ear")
-    order = _COCO if span < _FACE_SPAN else _H36M if span > _LEG_SPAN else layout
-    if order is layout:
-        return layout
-    return Layout.of(f"{order.name} in {layout.dims}D", order.joint_names, layout.dims)

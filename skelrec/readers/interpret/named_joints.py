@@ -1,16 +1,16 @@
-"""Choosing the layout of joints that have names or numbers, and putting them in its order."""
+"""The order of joints that have names or numbers."""
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
-import numpy as np
-
-from skelrec.base.arrays import Floats
 from skelrec.base.text import squashed
 from skelrec.layouts import LAYOUTS, Layout, layout_from_names
 from skelrec.layouts.anatomy import TORSO
-from skelrec.readers.interpret import body_checks
 from skelrec.readers.interpret.joint_names import anatomical_names
+
+Picks = tuple[int, ...]
+"""For each joint of a layout, its place in the source; -1 if the source lacks it."""
 
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,4})([^0-9]*)")
 _BODY_COUNTS = frozenset(map(len, LAYOUTS.values()))
@@ -18,39 +18,39 @@ _MEDIAPIPE, _COCO = LAYOUTS["mediapipe"], LAYOUTS["coco17"]
 _HOLISTIC_COUNTS = (75, 501)  # MediaPipe's body, followed by its hands or its face
 
 
-def by_name(
-    values: Floats, names: Sequence[str], dims: int | None, given: Layout | None
-) -> tuple[Floats, int, Layout] | None:
-    """Return (frames, people, joints, columns) in a layout's order, their dims, and that layout.
+def spelled_by(names: Sequence[str], layout: Layout) -> Picks | None:
+    """Return where each joint of `layout` is among the names, if all of them are there."""
+    for spelling in (anatomical_names(names), names):
+        place = {squashed(name): joint for joint, name in enumerate(spelling) if name}
+        picks = tuple(place.get(squashed(name), -1) for name in layout.joint_names)
+        if -1 not in picks:
+            return picks
+    return None
 
-    Returns None where the names do not describe a body, so that the order has to.
+
+@lru_cache(maxsize=64)
+def by_name(names: tuple[str, ...], has_order: bool) -> tuple[Layout, Picks] | None:
+    """Return the layout that the names spell; None if they describe no body.
+
+    Args:
+        has_order: the user gave a layout, which serves unless the names include a torso.
     """
     anatomical = anatomical_names(names)
-    dims = dims or _coordinate_count(values, given)
-    if given is not None and given.dims <= dims:
-        wanted = [squashed(name) for name in given.joint_names]
-        for spelling in (anatomical, names):
-            place = {squashed(name): joint for joint, name in enumerate(spelling) if name}
-            if all(name in place for name in wanted):
-                return _taken(values, [place[name] for name in wanted]), dims, given
     place = {name: joint for joint, name in enumerate(anatomical) if name}
-    if not place.keys() & set(TORSO) and (len(place) < len(names) / 2 or given is not None):
+    if not place.keys() & set(TORSO) and (len(place) < len(names) / 2 or has_order):
         return None
-
-    layout = _layout_for(anatomical, dims)
-    # MediaPipe's picture landmarks have a z, but on another scale than x and y.
-    if dims == 3 and not place.keys() & {"head", "spine"}:
-        body = _taken(values, list(place.values()))[..., :3], layout_from_names(list(place), 3)
-        off_centre = layout.name == "mediapipe_world" and not body_checks.is_centred_on_hips(*body)
-        if off_centre or body_checks.is_picture(*body):
-            layout = _layout_for(anatomical, 2)
-    if len(layout) > len(place):
-        return values, dims, layout
-    return _taken(values, [place[name] for name in layout.joint_names]), dims, layout
+    for layout in LAYOUTS.values():
+        if len(layout) == len(names) and len(place) >= len(TORSO):
+            pairs = zip(anatomical, layout.joint_names, strict=True)
+            if all(name in (own, None) for name, own in pairs):
+                return layout, tuple(range(len(names)))
+        if place.keys() == set(layout.joint_names):
+            return layout, tuple(place[name] for name in layout.joint_names)
+    return layout_from_names(list(place), 3), tuple(place.values())
 
 
-def by_number(values: Floats, names: Sequence[str], given: Layout | None) -> Floats | None:
-    """Return the values of joints such as L0, L1, ... in that order; None if they are not so."""
+def by_number(names: Sequence[str], given: Layout | None) -> Picks | None:
+    """Return joints such as L0, L1, ... in that order; None if they are not so."""
     families: dict[tuple[str, str], dict[int, int]] = {}
     for joint, name in enumerate(names):
         if match := _NUMBERED.fullmatch(squashed(name) or "0"):
@@ -64,52 +64,8 @@ def by_number(values: Floats, names: Sequence[str], given: Layout | None) -> Flo
     is_whole = first <= 1 or (len(place) in counts and (given or last >= len(_MEDIAPIPE)))
     if len(place) == last - first + 1 and is_whole:
         is_holistic = len(place) in _HOLISTIC_COUNTS and len(place) not in counts
-        order = [
-            place[first + number] for number in range(len(_MEDIAPIPE if is_holistic else place))
-        ]
-        return _upper_body_padded(_taken(values, order), given)
+        count = len(_MEDIAPIPE if is_holistic else place)
+        return tuple(place[first + number] for number in range(count))
     # A script kept only some of a tool's joints, under the tool's numbers.
     size = len(given or (_COCO if last < len(_COCO) else _MEDIAPIPE))
-    if last >= size:
-        return None
-    whole = np.full((*values.shape[:2], size, values.shape[3]), np.nan, np.float32)
-    whole[:, :, list(place)] = values[:, :, list(place.values())]
-    return whole
-
-
-def _upper_body_padded(values: Floats, given: Layout | None) -> Floats:
-    """Widen MediaPipe's 25 upper-body landmarks, which their count would pass off as a Kinect's."""
-    if values.shape[2] != 25 or values.shape[3] < 3 or given not in (None, _MEDIAPIPE):
-        return values
-    upper = Layout.of("upper body", _MEDIAPIPE.joint_names[:25], 3)
-    is_depth = (values[..., 2] < 0).any()
-    if given is None and not (is_depth and body_checks.is_picture(values[..., :3], upper)):
-        return values
-    return np.pad(values, [(0, 0), (0, 0), (0, 8), (0, 0)], constant_values=np.nan)
-
-
-def _coordinate_count(values: Floats, given: Layout | None) -> int:
-    """Return the dims of named points whose columns have no names."""
-    if values.shape[-1] != 3:
-        return min(values.shape[-1], 3)
-    if body_checks.has_scores_for_z(values):
-        return 2
-    could_be_scores = not ((values[..., 2] < 0) | (values[..., 2] > 1)).any()
-    return 2 if could_be_scores and (given is None or given.dims == 2) else 3
-
-
-def _layout_for(names: Sequence[str | None], dims: int) -> Layout:
-    """Return the built-in layout that these names spell, in any order, or else a new one."""
-    known = [name for name in names if name]
-    for layout in LAYOUTS.values():
-        in_order = len(layout) == len(names) and all(
-            name in (own, None) for name, own in zip(names, layout.joint_names, strict=True)
-        )
-        spelled = (in_order and len(known) >= len(TORSO)) or set(known) == set(layout.joint_names)
-        if spelled and layout.dims == dims:
-            return layout
-    return layout_from_names(known, dims)
-
-
-def _taken(values: Floats, order: list[int]) -> Floats:
-    return values if order == list(range(values.shape[2])) else values.take(order, axis=2)
+    return tuple(place.get(number, -1) for number in range(size)) if last < size else None

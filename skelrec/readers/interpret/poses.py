@@ -1,42 +1,48 @@
-"""What a reader found in a file, and the one way in which that becomes a Recording."""
+"""What a reader found, and the one way in which that becomes a Recording.
+
+Files, arrays and live frames all pass through `interpret`, so the same joints get the same answer.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from skelrec.base.arrays import Floats, Ids, Times
-from skelrec.base.text import shown
-from skelrec.errors import LayoutError
-from skelrec.layouts import Layout, get_layout
-from skelrec.layouts.axes import STANDARD_AXES, Axes
+from skelrec.base.limits import check_size
+from skelrec.errors import LayoutError, RecordingError
+from skelrec.layouts import LAYOUTS, get_layout
+from skelrec.layouts.axes import STANDARD_AXES, Conversion, OtherAxes
 from skelrec.motion.clips import DEFAULT_FPS
 from skelrec.motion.recording import Recording
-from skelrec.readers.interpret import body_checks
-from skelrec.readers.interpret.joint_order import (
-    choose_layout,
-    split_confidence,
-    unused_layout_note,
-)
-from skelrec.readers.interpret.named_joints import by_name, by_number
-from skelrec.readers.interpret.settling import are_fractions, build_recording
+from skelrec.readers.interpret.body import Body
+from skelrec.readers.interpret.joint_order import orders_of
+from skelrec.readers.interpret.orientation import Orientation, orient, stated_axes
+from skelrec.readers.interpret.reading import Reading, reading_of
+from skelrec.readers.interpret.timing import ASSUMED_FPS_NOTE, frame_times
 from skelrec.readers.options import ReadOptions
 
-ASSUMED_FPS_NOTE = f"no frame rate is stated; {DEFAULT_FPS:g} a second assumed (--fps)"
+SAMPLE_FRAMES = 24  # are enough to judge a body by
+_SAMPLE_POSES = 100
+# The largest misfit of a body whose joint order is guessed, and of one whose order is known.
+_SOUND, _BEARABLE = {2: 1.5, 3: 1.0}, {2: 3.0, 3: 1.6}
+_CLEARLY_BETTER, _ODD = 0.2, 0.6  # in misfit
+_SENSORS = ("kinect2", "kinect1", "azure", "openni15", "nuitrack", "mediapipe_world")
 _ASPECT_NOTE = "x and y are fractions of a picture, assumed square (--aspect)"
-_SENSORS = ("kinect2", "kinect1", "azure", "mediapipe_world", "openni15")
+_GUESSED_NOTE = "the joints have no names; taken as {} (--layout)"
 
 
 @dataclass(frozen=True, eq=False)
 class Poses:
-    """A file's contents, in its own joint order and axes.
+    """A source's contents, in its own joint order and axes.
 
     Attributes:
         values: (frames, people, joints, columns): coordinates, then perhaps a confidence.
-        dims: how many columns are coordinates, if the file says.
-        names: the joints' names as the file spells them.
-        usual: the layouts that the file's tool writes.
-        aspect: the picture's width over its height, if the file says.
+        dims: how many columns are coordinates, if the source says.
+        names: the joints' names as the source spells them.
+        usual: the layouts that the source's tool writes.
+        aspect: the picture's width over its height, if the source says.
+        trusted: it is a data set whose axes are known, so nothing is turned or refused.
     """
 
     values: Floats
@@ -49,74 +55,196 @@ class Poses:
     ids: Ids | None = None
     aspect: float | None = None
     notes: tuple[str, ...] = ()
+    trusted: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Interpretation:
+    """Everything that was decided about a source's values."""
+
+    reading: Reading
+    conversion: Conversion
+    other_axes: tuple[OtherAxes, ...]
+    notes: tuple[str, ...]
+
+    def reads_like(self, other: "Interpretation") -> bool:
+        own, others = (
+            (one.conversion, one.reading.layout, one.reading.score_column) for one in (self, other)
+        )
+        return own == others
+
+    def recording(self, poses: Poses, time_s: Times, has_scores: bool = False) -> Recording:
+        joints, confidence, notes = self.reading.joints_of(poses.values, has_scores)
+        layout, conversion = self.reading.layout, self.conversion
+        joints = conversion.to_standard(joints)
+        if conversion.mirrored:
+            joints = joints.take(layout.mirror, axis=-2)
+            confidence = None if confidence is None else confidence.take(layout.mirror, axis=-1)
+        return Recording(
+            *(joints, time_s, layout, confidence, poses.ids, poses.source, poses.format),
+            notes=poses.notes + self.notes + notes,
+            conversion=conversion,
+            other_axes=self.other_axes,
+        )
 
 
 def recording_of(poses: Poses, options: ReadOptions) -> Recording:
-    """Work out the layout and axes of a file's poses, and return its Recording."""
-    values, dims, layout, notes = _with_layout(poses, options)
-    axes = None
-    is_settled = layout.name in poses.usual or (
-        options.layout is not None and layout == get_layout(options.layout)
-    )
-    if layout.dims == 3 and not is_settled and not options.up:
-        axes, notes = _axes_of(values[..., :3], layout, notes)
-    joints, confidence = split_confidence(values, layout, dims)
-    if confidence is not None and not (confidence > 0).any():
-        confidence = None  # a column that the tool never filled in
-
-    if layout.dims == 2:
-        joints[(joints[..., 0] == -1) & (joints[..., 1] == -1)] = np.nan
-        if options.aspect is None and are_fractions(joints):
-            joints[..., 0] *= poses.aspect or 1
-            notes += () if poses.aspect else (_ASPECT_NOTE,)
-    if poses.time_s is None and options.fps is None:
-        notes += (ASSUMED_FPS_NOTE,)
-    return build_recording(
-        joints,
-        layout,
-        options,
-        source=poses.source,
-        format=poses.format,
-        time_s=poses.time_s,
-        confidence=confidence,
-        ids=poses.ids,
-        axes=axes,
-        notes=poses.notes + notes,
-    )
+    """Work out the layout, axes and times of a source's poses, and return its Recording."""
+    check_size(poses.source, *poses.values.shape[:3])
+    if not len(poses.values):
+        raise RecordingError(f"{poses.source}: holds no frames")
+    time_s, notes = frame_times(poses.time_s, len(poses.values), options, poses.source)
+    recording = interpret(poses, options).recording(poses, time_s)
+    if np.isnan(recording.joints[0]).all() and np.isnan(recording.joints).all():
+        raise RecordingError(f"{poses.source}: nobody is in any frame")
+    return replace(recording, notes=recording.notes + notes) if notes else recording
 
 
-def _with_layout(
-    poses: Poses, options: ReadOptions
-) -> tuple[Floats, int | None, Layout, tuple[str, ...]]:
-    """Return the values in a layout's order, their dims if known, that layout and any notes."""
-    values, dims = poses.values, poses.dims
+def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
+    """Return the reading and axes that make the soundest body of the poses.
+
+    Raises:
+        LayoutError: no reading makes a body, or several do.
+    """
+    sample = _sample(poses.values)
+    reading, body, notes = _best_reading(poses, sample, options)
+    layout, basis = reading.layout, reading.order.basis
+    orientation = Orientation(stated_axes(layout.axes, options, layout.dims))
+    if not poses.trusted:
+        is_fixed = basis in ("option", "model") and not _is_built_in(reading)
+        # MoveNet writes y before x, as fractions, and its scores stay below other tools'.
+        may_be_movenet = (
+            (layout.name, reading.score_column) == ("coco17", 2)
+            and basis in ("guess", "option")
+            and body.size < 1
+            and (sample[..., -1] > 0.95).mean() < 0.05
+        )
+        is_firm = layout.name in _SENSORS if layout.dims == 3 else not may_be_movenet
+        orientation = orient(body, options, is_firm, is_fixed, basis == "names")
+
+    aspect = None
+    if layout.dims == 2 and not (np.abs(body.poses[..., 0]) > 4).any():  # guessed legs stray in y
+        aspect = options.aspect or poses.aspect
+        notes += () if aspect else (_ASPECT_NOTE,)
+    conversion = Conversion(orientation.axes, options.mirrored, aspect or 1.0)
+    others = tuple(conversion.towards(axes, layout.dims) for axes in orientation.others)
+    return Interpretation(reading, conversion, others, notes + reading.notes + orientation.notes)
+
+
+def _sample(values: Floats) -> Floats:
+    """Return a few (poses, joints, columns) from all over a recording, without empty places."""
+    poses = values[:: 1 + len(values) // SAMPLE_FRAMES].reshape(-1, *values.shape[2:])
+    present = (np.abs(poses[..., 0]) > 0).any(axis=1)
+    if np.count_nonzero(present) < min(len(poses), SAMPLE_FRAMES // 2):
+        poses = values.reshape(-1, *values.shape[2:])
+        present = (np.abs(poses[..., 0]) > 0).any(axis=1)
+    if present.any() and not present.all():
+        poses = poses[present]
+    return poses[:: 1 + len(poses) // _SAMPLE_POSES]
+
+
+def _is_built_in(reading: Reading) -> bool:
+    return LAYOUTS.get(reading.order.layout.name) == reading.order.layout
+
+
+def _best_reading(
+    poses: Poses, sample: Floats, options: ReadOptions
+) -> tuple[Reading, Body, tuple[str, ...]]:
+    source, (count, columns) = poses.source, sample.shape[1:]
+
+    def ranked(options: ReadOptions) -> list[tuple[float, Reading, Body]]:
+        found = {}
+        for order in orders_of((count, columns), poses.names, poses.usual, options, source):
+            reading, body = reading_of(order, sample, poses.dims)
+            # A layout is likelier whole, and in the dims of its own tool.
+            odd = (reading.layout != order.layout) + (-1 in (order.picks or ()))
+            found[reading.layout] = (body.misfit + _ODD * odd, reading, body)
+        return sorted(found.values(), key=lambda entry: entry[0])
+
+    def offer(found: list[tuple[float, Reading, Body]]) -> str:
+        return " or ".join(
+            f"--layout {(one.layout if one.layout.name in LAYOUTS else one.order.layout).name} "
+            f"({body.dims}D)"
+            for _, one, body in found
+            if one.order.basis == "guess" and body.misfit < _SOUND[body.dims] / 2
+        )
+
+    found = ranked(options)
     given = None if options.layout is None else get_layout(options.layout)
-    if poses.names is not None:
-        if named := by_name(values, poses.names, dims, given):
-            return *named, unused_layout_note(None if named[2] is given else given)
-        numbered = by_number(values, poses.names, given)
-        if numbered is None and given is None and not poses.usual:
-            raise LayoutError(
-                f"{poses.source}: cannot tell which joints {shown(', '.join(poses.names))} are; "
-                "pass --layout with their order"
-            )
-        values = values if numbered is None else numbered
-        is_triples = dims == values.shape[3] == 3 and values.shape[2] != 33
-        if is_triples and body_checks.has_scores_for_z(values):
-            dims = 2  # a script called the confidence z
-    return values, dims, *choose_layout(values, options, poses.source, dims, poses.usual)
+    if given is not None and (not found or found[0][1].order.basis == "guess"):
+        raise LayoutError(
+            f"{source}: has {count} joints of {columns} values, but the layout {given.name} has "
+            f"{len(given)} in {given.dims}D" + (f"; try {offer(found)}" if offer(found) else "")
+        )
+    if not found:
+        raise LayoutError(
+            f"{source}: no built-in layout has {count} joints of {columns} values; "
+            "name them in a JSON file and pass --layout FILE.json"
+        )
+    score, reading, body = found[0]
+    basis, name = reading.order.basis, reading.layout.name
+    limit = (_SOUND if basis == "guess" else _BEARABLE)[body.dims]
+    better = []
+    if basis == "option" and body.misfit > 0.5 and not poses.trusted and _is_built_in(reading):
+        others = ranked(replace(options, layout=None)) if columns > 1 or poses.names is None else []
+        better = [one for one in others if one[2].misfit < body.misfit - 0.5 and offer([one])]
+    is_checked = basis in ("guess", "names") or (basis == "option" and _is_built_in(reading))
+    if better or (body.misfit > limit and is_checked and not poses.trusted):
+        cause = max(body.flaws, key=body.flaws.__getitem__)
+        advice = f"try {offer(better)}" if better else "are they positions, and named rightly?"
+        if basis != "names" and not better:
+            advice = "if they are positions in another order, name them with --layout FILE.json"
+        raise LayoutError(f"{source}: the joints make no human body as {name}: {cause}; {advice}")
+    if basis == "guess":
+        close = [entry for entry in found if entry[0] < score + _CLEARLY_BETTER]
+        if " or " in offer(close):
+            raise LayoutError(f"{source}: the unnamed joints are ambiguous; pass {offer(close)}")
+        return reading, body, (_GUESSED_NOTE.format(name),)
+    return reading, body, _unused(given.name) if given and basis != "option" else ()
 
 
-def _axes_of(
-    joints: Floats, layout: Layout, notes: tuple[str, ...]
-) -> tuple[Axes, tuple[str, ...]]:
-    """Return the axes that make a body of 3D joints, with a note on any surprise."""
-    usual = layout.axes if layout.name in (*_SENSORS, "h36m17") else STANDARD_AXES[3]
-    up = body_checks.find_up(joints, layout, usual.up, is_sensor=layout.name in _SENSORS)
-    axes = usual if up == usual.up else Axes(up)
-    if up != usual.up:
-        notes += (f"the body stands along {up}, so that is taken as up (--up)",)
-    if layout.name not in _SENSORS and body_checks.faces_backwards(joints, layout, axes):
-        axes = Axes(up, not axes.left_handed)
-        notes += (f"the body's shape shows {'left' if axes.left_handed else 'right'}-handed axes",)
-    return axes, notes
+def _unused(layout: str) -> tuple[str, ...]:
+    return (f"the joints have a layout of their own, so {layout} is not used",)
+
+
+def with_options(recording: Recording, options: ReadOptions) -> Recording:
+    """Return a recording as its source would have been read with these options as well."""
+    if replace(options, model_layout=None) == ReadOptions():
+        return recording
+    layout, notes = recording.layout, recording.notes
+    before = recording.conversion or Conversion(STANDARD_AXES[layout.dims])
+    values = recording.joints @ np.linalg.inv(before.matrix(layout.dims))
+    if recording.confidence is not None:
+        values = np.concatenate([values, recording.confidence[..., None]], axis=-1)
+    if before.mirrored:
+        values = values.take(layout.mirror, axis=-2)
+
+    given = layout if options.layout is None else get_layout(options.layout)
+    is_open = recording.format == "array" or _GUESSED_NOTE.format(layout.name) in notes
+    is_new = given != layout and is_open and len(given) == len(layout)
+    if given != layout and not is_new:
+        notes += _unused(given.name)
+    stated = [f"--{name}" for name in ("fps", "aspect", "up", "layout") if getattr(options, name)]
+    stated += ["-handed"] * (options.left_handed or options.right_handed)
+    time_s, steps = recording.time_s, np.diff(recording.time_s)
+    if options.fps and ASSUMED_FPS_NOTE in notes:
+        time_s = time_s * (DEFAULT_FPS / options.fps)
+    elif options.fps and recording.format == "array" and np.allclose(steps, steps[:1]):
+        time_s = np.arange(len(time_s)) / options.fps
+    options = replace(options, mirrored=options.mirrored or before.mirrored)
+    if not is_new:
+        axes = stated_axes(before.axes, options, layout.dims)
+        left = axes.left_handed
+        options = replace(
+            options, layout=layout, up=axes.up, left_handed=left, right_handed=not left
+        )
+    poses = Poses(
+        values, recording.source, recording.format, layout.dims, time_s=time_s, ids=recording.ids,
+        aspect=before.aspect, trusted=not is_new,
+        notes=tuple(note for note in notes if not any(option in note for option in stated)),
+    )  # fmt: skip
+    again = interpret(poses, options).recording(poses, time_s)
+    others = again.other_axes if is_new or again.conversion != before else recording.other_axes
+    return replace(
+        again, notes=tuple(dict.fromkeys(again.notes)), marks=recording.marks, other_axes=others
+    )

@@ -16,7 +16,6 @@ from skelrec.errors import RecordingError
 from skelrec.motion.clips import DEFAULT_FPS
 from skelrec.motion.geometry import body_size, mean_seen
 from skelrec.readers.interpret.detections import PersonId
-from skelrec.readers.interpret.poses import ASSUMED_FPS_NOTE
 from skelrec.readers.interpret.vocabulary import TIME_STEMS, TIME_UNITS
 from skelrec.readers.options import ReadOptions
 
@@ -34,6 +33,7 @@ _COARSE_S = 0.015  # a clock that ticks no faster may give several frames one ti
 _SAME_PLACE = 0.3  # of a body's size: nobody moves further in a frame
 _CROWD = 20  # how many rows back a place is looked for
 _SLOWEST_STEP_S = 8  # no camera is this slow, so the times are in another unit
+ASSUMED_FPS_NOTE = f"no frame rate is stated; {DEFAULT_FPS:g} a second assumed (--fps)"
 COARSE_CLOCK_NOTE = "several frames share each time, so they are spread evenly"
 _HALF_DAY_S, _HOUR_S = 43_200, 3_600
 # Only the time of day is used, so the order of day and month does not matter.
@@ -96,6 +96,25 @@ def timeline(
     return Timeline(frame_of, len(distinct), time_s, notes)
 
 
+def frame_times(
+    time_s: Times | None, frames: int, options: ReadOptions, source: str
+) -> tuple[Times, Notes]:
+    """Return the frames' times from 0: the source's own if they are of use, or else by the rate."""
+    if time_s is not None:
+        time_s = np.asarray(time_s, np.float64)
+        if not np.isfinite(time_s).all():
+            raise RecordingError(f"{source}: frame {np.isfinite(time_s).argmin() + 1} has no time")
+        steps = np.diff(time_s)
+        if (steps > 0).all():
+            return time_s - time_s[0], ()
+        if (steps < 0).any():
+            raise RecordingError(f"{source}: time runs backwards at frame {steps.argmin() + 2}")
+        if (time_s := _evened(time_s, np.arange(frames, dtype=np.float64))) is not None:
+            return time_s - time_s[0], (COARSE_CLOCK_NOTE,)
+    time_s = np.arange(frames, dtype=np.float64) / (options.fps or DEFAULT_FPS)
+    return time_s, () if options.fps else (ASSUMED_FPS_NOTE,)
+
+
 @lru_cache(maxsize=64)
 def stated_unit(key: str) -> float | None:
     """Return the unit, in seconds, that a squashed name such as "timestampms" states."""
@@ -128,6 +147,12 @@ def seconds_of(times: Times, key: str) -> tuple[Times | None, Notes]:
     """Return the frames' timestamps in seconds; None if they are no clock."""
     unit, notes = unit_of(times, key)
     return None if unit is None else times * unit, notes
+
+
+def stamp_of(text: str) -> float | None:
+    """Return one timestamp as a number, or a time of day in seconds; None if it is neither."""
+    numbers = _times_of_day([text], _CLOCK) if ":" in text else _numbers([text])
+    return None if numbers is None else numbers.item()
 
 
 def is_clock(text: str) -> bool:

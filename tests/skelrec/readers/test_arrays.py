@@ -25,15 +25,11 @@ def test_each_layout_is_read_in_its_own_axes(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["kinect1", "azure", "coco17", "halpe26", "body25", "h36m17", "mediapipe_world"]
+    "name",
+    ["kinect2", "kinect1", "azure", "coco17", "halpe26", "body25", "h36m17", "mediapipe_world"],
 )
 def test_a_layout_that_the_values_settle_needs_no_option(name):
     assert read(scored(in_layout(MOTION, name))).layout.name == name
-
-
-def test_an_ambiguous_layout_lists_the_candidates():
-    with pytest.raises(LayoutError, match=r"--layout kinect2 \(3D\) or --layout body25 \(2D\)"):
-        read(MOTION)
 
 
 def test_a_wrong_layout_names_those_that_fit():

@@ -5,10 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from bodies import MOTION, PAIR, assert_shows
+from bodies import MOTION, assert_shows
 from skelrec import SkelrecError, read
 from skelrec.errors import RecordingError
-from skelrec.streaming.json_frames import parse_frame
 from writers import write_as
 
 POSE = MOTION[0].astype(float).round(2).tolist()
@@ -87,33 +86,3 @@ def test_a_joint_keeps_its_name_in_another_case(tmp_path):
     recording = read(with_cell(tmp_path, "long-table", 33, 2, str.upper))
     assert_shows(recording, dims=3)
     assert not np.isnan(recording.joints).any()
-
-
-def test_a_stream_frame_gives_time_joints_and_ids():
-    people = [
-        {"id": name, "joints": pose}
-        for name, pose in zip((7, "ben"), PAIR[0].tolist(), strict=True)
-    ]
-    time_s, joints, ids = parse_frame(json.dumps({"time_s": 1.5, "people": people}).encode(), "-:1")
-    assert (time_s, ids) == (1.5, [7, "ben"])
-    np.testing.assert_array_equal(joints, PAIR[0])
-    time_s, joints, ids = parse_frame(frame(), "-:1")
-    assert (time_s, joints.size, ids) == (None, 0, None)
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "",
-        "[1]",
-        "{}",
-        b"\xff",
-        frame(POSE, time_s="noon"),
-        frame(POSE, POSE[:9]),
-        frame([[1], [1, 2]]),
-    ],
-    ids=range(7),
-)
-def test_a_bad_stream_frame_names_its_line(line):
-    with pytest.raises(RecordingError, match=r"^-:4: "):
-        parse_frame(line, "-:4")
