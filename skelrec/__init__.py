@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from skelrec.errors import SkelrecError
 
 if TYPE_CHECKING:
+    from skelrec.counting import RepetitionCounter, RepetitionSet
     from skelrec.fitting.fitting import fit
     from skelrec.model.prediction import Prediction
     from skelrec.motion.recording import Recording
@@ -18,6 +19,8 @@ __all__ = [
     "Prediction",
     "Recognizer",
     "Recording",
+    "RepetitionCounter",
+    "RepetitionSet",
     "SkelrecError",
     "Stream",
     "fit",
@@ -31,6 +34,8 @@ _HOMES = {
     "Prediction": "model.prediction",
     "Recognizer": "recognizer",
     "Recording": "motion.recording",
+    "RepetitionCounter": "counting",
+    "RepetitionSet": "counting",
     "Stream": "streaming",
     "fit": "fitting.fitting",
     "push_all": "streaming",

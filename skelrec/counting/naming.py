@@ -1,0 +1,67 @@
+"""Asking the model what a set's movement is called."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from skelrec.base.arrays import Floats, Times
+from skelrec.counting.results import Span
+from skelrec.model.model import Model
+from skelrec.model.prediction import enough_seen
+from skelrec.motion.cleaning import Track, clip_of
+from skelrec.motion.gaps import fill_gaps
+
+_MARGIN = 0.15  # of a repetition's length, added at each end to show the pose that it starts from
+
+
+class Namer:
+    """Keeps one person's recent frames, and the model's mean opinion of their latest set."""
+
+    def __init__(self, model: Model, threshold: float | None) -> None:
+        self._model, self._threshold = (
+            model,
+            model.info.threshold if threshold is None else threshold,
+        )
+        self._blocks: deque[tuple[Floats, Times]] = deque()
+        self.start_set()
+
+    def add(self, joints: Floats, time_s: Times) -> None:
+        self._blocks.append((joints, time_s))
+
+    def forget(self, before_s: float) -> None:
+        while len(self._blocks) > 1 and self._blocks[1][1][0] < before_s:
+            self._blocks.popleft()
+
+    def start_set(self) -> None:
+        self._scores = np.zeros(len(self._model.info.class_names))
+        self._familiarity, self._windows, self._judged = 0.0, 0, 0
+
+    def name(self, times_s: Sequence[Span]) -> str | None:
+        """Judge the repetitions that are new, and return the class of the whole set, if any."""
+        info = self._model.info
+        if not info.class_names:
+            return None
+        if new := times_s[self._judged :]:
+            self._judged = len(times_s)
+            self._judge([(start - _MARGIN * (end - start), end) for start, end in new])
+        best = info.class_names[self._scores.argmax()]
+        is_known = self._windows and self._familiarity / self._windows >= self._threshold
+        return best if is_known and best not in info.background else None
+
+    def _judge(self, spans: list[Span]) -> None:
+        info, clips = self._model.info, []
+        joints, time_s = map(np.concatenate, zip(*self._blocks, strict=True))
+        for span in spans:
+            part = slice(*np.searchsorted(time_s, span))
+            if part.stop - part.start > 1:
+                track = Track(0, fill_gaps(joints[part], time_s[part]), time_s[part])
+                clips.append(clip_of([track], info.people))
+        if clips:
+            batch = np.array([clip.resampled(info.frames) for clip in clips])
+            durations_s = np.array([clip.duration_s for clip in clips], np.float32)
+            scores, familiarity = self._model.score(batch, durations_s)
+            familiarity = familiarity * enough_seen(batch)
+            self._scores += familiarity @ scores
+            self._familiarity += float(familiarity.sum())
+            self._windows += len(clips)

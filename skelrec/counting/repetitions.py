@@ -1,0 +1,106 @@
+"""Finding the repetitions of a known movement: out along its swing, and back."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from skelrec.base.arrays import Floats
+from skelrec.counting.limbs import RATE, Limbs
+from skelrec.counting.settings import CountSettings
+
+_NEARLY = 0.9  # a repetition starts and ends this far from its peak, not in the rests around it
+
+
+class Repetition(NamedTuple):
+    """Its first, farthest and last sample."""
+
+    start: int
+    peak: int
+    end: int
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    def swing(self, limbs: Limbs) -> Floats:
+        return (limbs[self.peak] - (limbs[self.start] + limbs[self.end]) / 2) / _NEARLY
+
+
+@dataclass(frozen=True, eq=False)
+class Movement:
+    """The usual `swing` of a set's repetitions, and how far each of its values is trusted."""
+
+    swing: Floats
+    weights: Floats
+
+    @property
+    def size(self) -> float:
+        return float(np.linalg.norm(self.swing * self.weights))
+
+    def progress(self, values: Floats) -> Floats:
+        """Project (samples, values) on the swing, so that a usual repetition rises by 1."""
+        return values @ (self.swing * self.weights**2 / self.size**2)
+
+    def cosine(self, swing: Floats) -> float:
+        one, other = swing * self.weights, self.swing * self.weights
+        return float(one @ other) / math.sqrt(float(one @ one) * float(other @ other) + 1e-12)
+
+
+def turning_points(signal: Floats, least: float) -> list[int]:
+    """Return the alternating lows and highs of a signal that lie at least `least` apart.
+
+    The last is the extreme so far, which later samples may pass.
+    """
+    values = signal.tolist()
+    points, low, high, direction = [], 0, 0, 0
+    for index, value in enumerate(values):
+        if direction >= 0 and value > values[high]:
+            high = index
+        if direction <= 0 and value < values[low]:
+            low = index
+        if direction >= 0 and values[high] - value >= least:
+            points.append(high)
+            direction, low = -1, index
+        elif direction <= 0 and value - values[low] >= least:
+            points.append(low)
+            direction, high = 1, index
+    return [*points, high if direction > 0 else low] if direction else []
+
+
+def find_repetitions(
+    limbs: Limbs, movement: Movement, start: int, end: int, settings: CountSettings
+) -> list[Repetition]:
+    """Return the repetitions of a movement between two samples."""
+    progress = movement.progress(limbs[start:end])
+    points = turning_points(progress, settings.turn)
+    found = []
+    for before, peak, after in zip(points, points[1:], points[2:], strict=False):
+        top = float(progress[peak])
+        out, back = top - float(progress[before]), top - float(progress[after])
+        if (
+            out < settings.least_out * min(abs(back), 1)
+            or back < settings.least_return * min(out, 1)
+            or min(out, back) > settings.most_swing
+        ):
+            continue
+        # A stroke that goes on beyond the swing, as in getting up after a set, is cut short.
+        reach = 1.2 * min(out, back, 1.2)
+        first = np.flatnonzero(progress[before:peak] <= top - _NEARLY * min(out, reach))[-1]
+        last = np.flatnonzero(progress[peak : after + 1] <= top - _NEARLY * min(back, reach))[0]
+        one = Repetition(start + before + int(first), start + peak, start + peak + int(last))
+        swing = one.swing(limbs)
+        if (
+            one.length <= settings.longest_s * RATE
+            and movement.cosine(swing) >= settings.least_cosine
+            and not _is_step(limbs, one, swing, settings)
+        ):
+            found.append(one)
+    return found
+
+
+def _is_step(limbs: Limbs, one: Repetition, swing: Floats, settings: CountSettings) -> bool:
+    """Return whether the person walked or ran on, instead of coming back to where they were."""
+    least = max(settings.step_length, settings.step_speed * one.length / RATE)
+    return limbs.travel(one.start, one.end) > least and limbs.rise(swing) < settings.step_rise
