@@ -9,7 +9,7 @@ from skelrec.base.files import PathLike
 from skelrec.errors import DeviceError
 from skelrec.layouts import LAYOUTS, sources_of
 from skelrec.model.model import Model
-from skelrec.motion.cleaning import clean
+from skelrec.motion.cleaning import clean_with_notes
 from skelrec.motion.clips import Clip
 from skelrec.motion.clipset import ClipSet, is_prepared_set
 from skelrec.motion.recording import Recording
@@ -75,7 +75,7 @@ def _set_facts(clips: ClipSet) -> Facts:
 def _recording_facts(recording: Recording) -> Facts:
     layout, frames = recording.layout, len(recording.time_s)
     duration_s = Clip(recording.joints, recording.time_s).duration_s
-    tracks = clean(recording)
+    tracks, notes = clean_with_notes(recording)
     lost = np.isnan(tracks[0].joints[..., 0])
     return {
         "file": recording.source,
@@ -89,7 +89,7 @@ def _recording_facts(recording: Recording) -> Facts:
         "people": [track.id for track in tracks],
         "missing_share": round(float(lost.mean()), 3),
         "never_seen": [layout.joint_names[joint] for joint in np.flatnonzero(lost.all(axis=0))],
-        "notes": [*recording.notes, *_misfit(recording)],
+        "notes": [*notes, *_misfit(recording)],
     }
 
 

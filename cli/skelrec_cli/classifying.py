@@ -1,6 +1,6 @@
 """The `classify` and `embed` commands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +15,7 @@ from skelrec_cli.options import (
     ThresholdOption,
     with_read_options,
 )
-from skelrec_cli.output import Failures, print_json, print_line, print_table
+from skelrec_cli.output import Failures, Notes, print_json, print_line, print_table
 
 if TYPE_CHECKING:
     from skelrec import Prediction, Recognizer
@@ -48,6 +48,7 @@ def classify(
     predictions = recognizer.classify_many(
         files, top, per_person=per_person, on_error=failures, processes=processes, **vars(options)
     )
+    predictions = _noted(predictions, Notes(name_files=len(files) > 1))
     if as_json:
         for prediction in predictions:
             print_json(prediction.to_dict())
@@ -80,6 +81,12 @@ def embed(
     count, size = save_embeddings(embedded, output)
     print_line(f"{output}: {count} embeddings of {size} values")
     failures.finish()
+
+
+def _noted(predictions: Iterable["Prediction"], notes: Notes) -> Iterator["Prediction"]:
+    for prediction in predictions:
+        notes(*prediction.notes, file=prediction.file)
+        yield prediction
 
 
 def _files_and_processes(inputs: list[Path]) -> tuple[list[Path], int | None]:

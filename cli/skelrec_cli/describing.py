@@ -30,6 +30,8 @@ def info(
             continue
         if index:
             print_line()
+        if isinstance(ids := facts.get("people"), list):  # "people 0" would read as nobody
+            facts["people"] = f"{len(ids)} ({'id' if len(ids) == 1 else 'ids'} {_text(ids)})"
         print_table((), [(key.replace("_", " "), _text(value)) for key, value in facts.items()])
 
 

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from skelrec.base.parallel import Progress, silent
-from skelrec.errors import SkelrecError
+from skelrec.errors import DataError, SkelrecError
 
 
 def plain(value: object) -> str:
@@ -20,8 +20,19 @@ def plain(value: object) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
+def _print_result(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        raise  # the reader has had enough, and Typer ends quietly
+    except OSError as error:
+        # What is still buffered would fail once more as Python exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise DataError(f"cannot write to standard output: {error.strerror}") from error
+
+
 def print_line(text: object = "") -> None:
-    print(plain(text), flush=True)
+    _print_result(plain(text))
 
 
 def print_note(text: object) -> None:
@@ -33,7 +44,7 @@ def print_error(error: object) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, allow_nan=False), flush=True)
+    _print_result(json.dumps(value, allow_nan=False))
 
 
 def print_table(
@@ -48,7 +59,22 @@ def print_table(
     ]
     if columns and sys.stdout.isatty() and "NO_COLOR" not in os.environ:
         lines[0] = f"\x1b[1m{lines[0]}\x1b[0m"
-    print("\n".join([plain(title), *lines] if title else lines), flush=True)
+    _print_result("\n".join([plain(title), *lines] if title else lines))
+
+
+class Notes:
+    """Prints each distinct guess of the readers once, however many files it was made for."""
+
+    def __init__(self, name_files: bool = False) -> None:
+        self._name_files = name_files
+        self._printed: set[str] = set()
+
+    def __call__(self, *notes: str, file: object = None) -> None:
+        for note in notes:
+            if note not in self._printed:
+                self._printed.add(note)
+                where = f"; first in {file}" if self._name_files else ""
+                print_note(f"note: {note}{where}")
 
 
 class Failures:
