@@ -54,13 +54,17 @@ STANDARD_AXES = {3: Axes("y"), 2: Axes("-y")}
 
 
 class OtherAxes(NamedTuple):
-    """Axes that a source may have instead: the options that say so, and the change to its joints.
+    """Axes that a source may have instead of those with which it was read.
 
-    The joints become `joints @ matrix`.
+    Attributes:
+        options: the reading options that say so.
+        matrix: the joints would be `joints @ matrix`.
+        is_likely: the body speaks for them, and does not merely allow them.
     """
 
     options: str
     matrix: Floats
+    is_likely: bool
 
 
 @dataclass(frozen=True)
@@ -86,13 +90,13 @@ class Conversion:
     def matrix(self, dims: int) -> Floats:
         return _matrix(self, dims)
 
-    def towards(self, axes: Axes, dims: int) -> OtherAxes:
+    def towards(self, axes: Axes, is_likely: bool, dims: int) -> OtherAxes:
         """Return the change from these axes to others."""
-        options = [f"--up {axes.up}"] * (axes.up != self.axes.up)
+        options = [f"--up {axes.up}"] * (axes.up != self.axes.up or dims == 2)
         if axes.left_handed != (self.axes.left_handed and dims == 3):
             options.append("--left-handed" if axes.left_handed else "--right-handed")
         matrix = np.linalg.inv(self.matrix(dims)) @ replace(self, axes=axes).matrix(dims)
-        return OtherAxes(" ".join(options), matrix)
+        return OtherAxes(" ".join(options), matrix, is_likely)
 
 
 @lru_cache(maxsize=64)

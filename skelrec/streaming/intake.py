@@ -171,7 +171,7 @@ class Intake:
         else:
             dims = (self._meaning or meaning).reading.layout.dims  # they chose the model
             self._meaning = meaning if meaning.reading.layout.dims == dims else self._meaning
-        is_doubtful = not self._meaning or self._meaning.other_axes
+        is_doubtful = not self._meaning or self._meaning.is_doubtful
         if len(history) >= (_FINAL_AFTER if is_doubtful else _SURE_AFTER):
             self._history = None
         elif is_last:

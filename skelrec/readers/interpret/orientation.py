@@ -4,6 +4,7 @@ Someone who lies down looks like someone who stands along another axis, so the t
 holds unless the body clearly contradicts it.
 """
 
+from enum import IntEnum
 from itertools import product
 from typing import NamedTuple
 
@@ -22,17 +23,37 @@ _UPS = {
     }
     for dims in (2, 3)
 }
-_COMMON_UPS = ("y", "-y", "z")  # of 3D tools
+_COMMON_UPS = {3: ("y", "-y", "z"), 2: ("-x",)}  # what tools with a loose convention also write
 _UPRIGHT, _PLUMB = 0.7, 0.94  # cosines of the trunk's lean
-# How far knees, toes, nose and hands together must lie behind the body, in trunks.
-_BACKWARDS, _MAYBE_BACKWARDS = 0.2, 0.03
+
+
+class Evidence(IntEnum):
+    """How strongly a body speaks for other axes than the usual ones."""
+
+    POSSIBLE = 0
+    LIKELY = 1
+    CLEAR = 2
+
+
+class Convention(NamedTuple):
+    """How far the axes of a body's layout can be relied on.
+
+    Attributes:
+        is_firm: they are those of one sensor, or of pictures, and other axes are rare.
+        is_fixed: the user described them, so other axes are only ever suggested.
+        is_named: only the joints' names point to the layout, and other tools may share them.
+    """
+
+    is_firm: bool
+    is_fixed: bool
+    is_named: bool
 
 
 class Orientation(NamedTuple):
-    """The axes to read with, any others that may be right, and notes on the choice."""
+    """The axes to read with, others that may be right and whether that is likely, and notes."""
 
     axes: Axes
-    others: tuple[Axes, ...] = ()
+    others: tuple[tuple[Axes, bool], ...] = ()
     notes: tuple[str, ...] = ()
 
 
@@ -43,145 +64,149 @@ def stated_axes(usual: Axes, options: ReadOptions, dims: int) -> Axes:
     return Axes(up, options.left_handed or (left and not options.right_handed))
 
 
-def orient(
-    body: Body, options: ReadOptions, is_firm: bool, is_fixed: bool, is_named: bool
-) -> Orientation:
-    """Return the axes of a body whose layout gives the convention.
-
-    Args:
-        is_firm: the layout belongs to one sensor or to pictures, which rarely use other axes.
-        is_fixed: the user described the layout, so other axes are only ever suggested.
-    """
-    usual = body.layout.axes
-    is_hand_stated = options.left_handed or options.right_handed
-    up, other_up = options.up or usual.up, None
+def orient(body: Body, options: ReadOptions, convention: Convention) -> Orientation:
+    """Return the axes of a body, by its layout's convention unless the options or it say others."""
+    stated = stated_axes(body.layout.axes, options, body.dims)
+    best, evidence = (stated.up, Evidence.CLEAR) if options.up else _find_up(body, convention)
+    ups = [stated.up]
     notes: tuple[str, ...] = ()
-    if not options.up:
-        best, is_clear = _find_up(body, usual.up, is_firm)
-        if best != up and is_clear and not is_fixed:
-            up, notes = best, (f"the body stands along {best}, so that is taken as up (--up)",)
-        elif best != up:
-            other_up = best
+    if best != stated.up and evidence == Evidence.CLEAR and not convention.is_fixed:
+        ups, notes = [best], (f"the body stands along {best}, so that is taken as up (--up)",)
+    elif best != stated.up:
+        ups.append(best)
+        if evidence >= Evidence.LIKELY:
             notes = (f"the body is never upright; if it in fact stands, pass --up {best}",)
 
-    if body.dims == 2:
+    def hands(up: str) -> list[bool]:
+        """Return whether the axes may be left-handed, the likelier answer first."""
+        if options.left_handed or options.right_handed or (body.dims == 2 and up == stated.up):
+            return [stated.left_handed]
+        return _reflections(body, up) if body.dims == 2 else _handedness(body, up, convention)
 
-        def seen_from_the_front(up: str) -> Axes:
-            if is_hand_stated or options.up or up == usual.up:
-                return stated_axes(Axes(up, usual.left_handed and up == usual.up), options, 2)
-            # A reflection only shows the same motion from behind, and most people face the camera.
-            rightwards = Axes(up).to_standard(np.eye(2, dtype=np.float32))[:, 0]
-            facing = body.along("across", rightwards)
-            return Axes(up, facing < (0.2 if up == "-x" else -0.2))
-
-        axes = seen_from_the_front(up)
-        if notes and axes == Axes("-x", left_handed=True) != usual:
-            notes = ("the body stands along -x, so the columns are taken as y, x (--up)",)
-        return Orientation(axes, (seen_from_the_front(other_up),) if other_up else (), notes)
-
-    # Of the tools that share a skeleton, one with another up is no guide to the handedness.
-    is_unsure = usual.left_handed and (is_named or not is_firm) and not is_fixed
-    left = stated_axes(usual, options, 3).left_handed
-    hands = [left]
-    if not is_hand_stated:
-        left = left and not (is_unsure and up != usual.up)
-        cues = [-cue if left else cue for cue in body.ahead()]
-        # A depth camera takes a back for a front, and then only the toes still point ahead.
-        behind = 0 if cues[1] > 0.02 else -sum(cues)
-        hands = [left]
-        is_sure = behind > (0.08 if is_unsure else _BACKWARDS) and not 0 < abs(cues[1]) < 0.04
-        if is_sure and not is_fixed:
-            hands = [not left]
-        elif behind > _MAYBE_BACKWARDS:
-            hands = [left, not left]
-        if hands[0] != usual.left_handed:
-            own, other = ("left", "right") if hands[0] else ("right", "left")
-            notes += (f"the axes are taken as {own}-handed (--{other}-handed)",)
-    axes, *others = (Axes(*pair) for pair in product(filter(None, [up, other_up]), hands))
-    return Orientation(axes, tuple(others), notes)
+    axes, *others = (Axes(*pair) for up in ups for pair in product([up], hands(up)))
+    if body.dims == 2 and axes == Axes("-x", left_handed=True) != stated:
+        notes = ("the body stands along -x, so the columns are taken as y, x (--up)",)
+    elif body.dims == 3 and axes.left_handed != stated.left_handed:
+        own, other = ("left", "right") if axes.left_handed else ("right", "left")
+        notes += (f"the axes are taken as {own}-handed (--{other}-handed)",)
+    is_likely = evidence >= Evidence.LIKELY
+    return Orientation(axes, tuple((one, is_likely and one.up != axes.up) for one in others), notes)
 
 
-def _find_up(body: Body, usual: str, is_firm: bool) -> tuple[str, bool]:
-    """Return the axis along which the body stands, and whether it cannot be lying instead."""
-    ups = _UPS[body.dims]
-    trunk = "trunk" if (body.length("trunk") > 0).any() else "neck"
-    seen = np.count_nonzero(body.length(trunk) > 0)
+def _reflections(body: Body, up: str) -> list[bool]:
+    """A reflected picture shows the same motion from behind, and most people face the camera."""
+    rightwards = Axes(up).to_standard(np.eye(2, dtype=np.float32))[:, 0]
+    is_reflected = body.along("across", rightwards) < (0.2 if up == "-x" else -0.2)
+    return [is_reflected, not is_reflected]
 
-    legs_length = np.where(body.length("legs") > body.size, body.length("legs"), np.nan)
 
-    def standing(up: str, cosine: float = _UPRIGHT) -> float:
-        upright = body[trunk] @ ups[up] > cosine * body.length(trunk)
-        upright &= ~(body["legs"] @ ups[up] < _UPRIGHT**2 * legs_length)
-        return np.count_nonzero(upright) / seen
+def _handedness(body: Body, up: str, convention: Convention) -> list[bool]:
+    """With the wrong handedness, the knees, toes, nose and hands lie behind the body."""
+    usual = body.layout.axes
+    # Where several tools share a left-handed layout, most of the others are right-handed.
+    is_shared = usual.left_handed and not convention.is_fixed
+    is_shared &= convention.is_named or not convention.is_firm
+    left = usual.left_handed and not (is_shared and up != usual.up)
+    knees, toes, nose, hands = (-cue if left else cue for cue in body.ahead())
+    behind = -(knees + toes + nose + hands)
+    # A depth camera takes a back for a front, and then only the toes still point ahead.
+    if toes > 0.02 or behind < 0.03:
+        return [left]
+    is_clear = behind > (0.08 if is_shared else 0.2) and not 0 < abs(toes) < 0.04
+    return [not left] if is_clear and not convention.is_fixed else [left, not left]
 
-    if not seen or standing(usual) > 0.9:
-        return usual, True
-    shares = {up: standing(up) for up in ups}
+
+def _find_up(body: Body, convention: Convention) -> tuple[str, Evidence]:
+    """Return the axis along which the body stands, and how sure it is that it does not lie."""
+    ups, usual = _UPS[body.dims], body.layout.axes.up
+    span = "trunk" if (body.length("trunk") > 0).any() else "neck"
+    seen = np.count_nonzero(body.length(span) > 0)
+
+    def standing(up: str, cosine: float = _UPRIGHT) -> Floats:
+        """Return for each pose whether the trunk points up, and the legs too unless folded."""
+        legs = body.length("legs")
+        are_legs_level = (body["legs"] @ ups[up] < _UPRIGHT**2 * legs) & (legs > body.size)
+        return (body[span] @ ups[up] > cosine * body.length(span)) & ~are_legs_level
+
+    if np.count_nonzero(standing(usual)) >= 0.9 * seen:
+        return usual, Evidence.CLEAR
+    stands = {up: standing(up) for up in ups}
+    shares = {up: np.count_nonzero(poses) / seen for up, poses in stands.items()}
     best = max(shares, key=shares.__getitem__)
     # In a room's own axes the floor is at 0, which settles it even for a fall.
-    floors = [
-        up
-        for up in ("yz" if body.dims == 3 else "")
-        if _is_above_floor(body, ups[up], 0.3) and spread(_lowest(body, ups[up])) < 0.4
-    ]
+    floors = [up for up in "yz" if body.dims == 3 and _is_floor(body, ups[up])]
     floor = max(floors, key=shares.__getitem__, default=usual)
     if floors and usual not in floors and (shares[floor] or best[-1] == "x"):
-        return floor, True
-    if shares[usual] or shares[best] < 0.3:
-        return usual, True
-    if (
-        trunk != "trunk"
-        or seen < len(body.poses) / 2
-        or shares[best] < 0.5
-        or (floors and best not in floors)
-    ):
-        return best, False
+        return floor, Evidence.CLEAR
+    # Otherwise one upright pose is enough. A fall along other axes also ends in one, but most
+    # clips begin upright.
+    first = min(ups, key=lambda up: (np.append(stands[up], True).argmax(), up != usual))
+    if shares[usual] or shares[best] < 0.5:
+        return first if shares[first] else usual, Evidence.POSSIBLE
+    if first != best and shares[best] < 0.9:
+        return first, Evidence.POSSIBLE
+    is_common = not convention.is_firm and best in _COMMON_UPS[body.dims]
+    is_plumb = np.count_nonzero(standing(best, _PLUMB)) > 0.7 * seen
+    if ups[best] @ ups[usual] < 0:
+        evidence = _evidence_against_head_down(body, ups[best], is_common, is_plumb)
+    else:
+        evidence = _evidence_against_lying(body, best, is_common, is_plumb, best in floors)
+    is_unreliable = span != "trunk" or seen < len(body.poses) / 2 or (floors and best not in floors)
+    return best, min(evidence, Evidence.LIKELY) if is_unreliable else evidence
 
-    up = ups[best]
-    is_common = not is_firm and (best in _COMMON_UPS if body.dims == 3 else best == "-x")
-    is_plumb = standing(best, _PLUMB) > 0.7
-    if up @ ups[usual] < 0:
-        # A picture also shows head down whoever lies towards the camera, but foreshortened.
-        trunk_height, leg_height = body.along("trunk", up), body.along("legs", up)
-        is_tall = trunk_height > 0.8 and not leg_height < 1.1
-        is_handstand = body.along("arms", up) < -0.6
-        return best, not is_handstand and (is_common or (is_tall and (is_plumb or body.dims == 3)))
 
-    levels = {usual, *(_COMMON_UPS if is_common and body.dims == 3 else ())}
-    if any(_is_propped(body, ups[level]) for level in levels if ups[level] @ up == 0):
-        return usual, True
-    down = ups[usual]
-    sits_up = np.count_nonzero(body["trunk"] @ down > 0.6 * body.length("trunk")) > 0.1 * seen
-    is_still = not any(
-        spread(body[span] @ axis) > 0.1 * body.size
-        for span in ("trunk", "legs", "hands", "hips")
-        for axis in ups.values()
-    )
-    if sits_up or is_still:
-        return best, False
+def _evidence_against_head_down(
+    body: Body, up: Floats, is_common: bool, is_plumb: bool
+) -> Evidence:
+    """A picture shows head down whoever lies towards the camera, but foreshortened."""
+    is_tall = body.along("trunk", up) > 0.8 and not body.along("legs", up) < 1.1
+    is_handstand = body.along("arms", up) < -0.6
+    if not is_handstand and (is_common or (is_tall and (is_plumb or body.dims == 3))):
+        return Evidence.CLEAR
+    return Evidence.LIKELY if is_tall else Evidence.POSSIBLE
+
+
+def _evidence_against_lying(
+    body: Body, best: str, is_common: bool, is_plumb: bool, is_on_floor: bool
+) -> Evidence:
+    """Return how sure it is that a body which stays level in the usual axes stands along `best`."""
+    ups, usual = _UPS[body.dims], body.layout.axes.up
+    up, usual_up = ups[best], ups[usual]
+    rivals = [usual_up, *(ups[one] for one in _COMMON_UPS[3] if is_common and body.dims == 3)]
+    is_propped = any(_is_propped(body, rival) for rival in rivals if rival @ up == 0)
+    if is_propped or (body["trunk"] @ usual_up > 0.6 * body.length("trunk")).mean() > 0.1:
+        return Evidence.POSSIBLE  # push-ups and sit-ups
+    spans = ("trunk", "legs", "hands", "hips")
+    if not any(spread(axis) > 0.1 * body.size for span in spans for axis in body[span].T):
+        return Evidence.LIKELY  # standing still and lying still look alike
     if is_common and body.dims == 3:
-        may_crawl = usual == "y" and body.along("arms", down) > 0.15
-        return best, best in floors or not (may_crawl or _is_above_floor(body, down, 2.5))
-    if is_common:
-        return best, spread(body["hips"] @ down) < 0.8 * body.size  # no fall from a bed
-    # Whoever lies cannot reach through what they lie on, and whoever stands keeps their feet put.
-    reaches_through = spread(_lowest(body, down)) > 0.25 and spread(_lowest(body, up)) < 0.12
-    is_planted = spread(body["ankles"] @ down) < 0.2 * body.size
-    is_level = abs(body.along("trunk", down) + body.along("legs", down)) < 0.25
-    return best, is_plumb and is_level and is_planted and reaches_through
+        may_crawl = usual == "y" and body.along("arms", usual_up) > 0.15
+        is_clear = is_on_floor or not (may_crawl or _rests_within(body, usual_up, 2.5))
+    elif is_common:
+        is_clear = spread(body["hips"] @ usual_up) < 0.8 * body.size  # it is no fall from a bed
+    else:
+        # Nobody reaches through what they lie on, and whoever stands keeps their feet in place.
+        is_level = abs(body.along("trunk", usual_up) + body.along("legs", usual_up)) < 0.25
+        is_planted = spread(body["ankles"] @ usual_up) < 0.2 * body.size
+        is_clear = is_plumb and is_level and is_planted and spread(_lowest(body, up)) < 0.12
+        is_clear &= spread(_lowest(body, usual_up)) > 0.25
+    return Evidence.CLEAR if is_clear else Evidence.LIKELY
 
 
 def _lowest(body: Body, up: Floats) -> Floats:
     return np.fmin.reduce(body.poses @ up, axis=1) / body.size
 
 
-def _is_above_floor(body: Body, up: Floats, highest: float) -> bool:
-    """Return whether the body rests at 0 along `up`, or at most `highest` trunks above it."""
-    lowest = _lowest(body, up)
-    return -0.3 < median(lowest) < highest and body.along("hips", up) > 0.05
+def _rests_within(body: Body, up: Floats, height: float) -> bool:
+    """Return whether the body is above 0 along `up`, and reaches down to `height` trunks."""
+    return -0.3 < median(_lowest(body, up)) < height and body.along("hips", up) > 0.05
+
+
+def _is_floor(body: Body, up: Floats) -> bool:
+    return _rests_within(body, up, 0.3) and spread(_lowest(body, up)) < 0.4
 
 
 def _is_propped(body: Body, up: Floats) -> bool:
-    """Return whether hands and feet are level below the shoulders, as in a push-up or a crawl."""
+    """Return whether hands and feet are level below the shoulders, as in a push-up."""
     arms, whole = body.along("arms", up), body.along("trunk", up) + body.along("legs", up)
     return arms > 0.25 and whole > 0.15 and abs(arms - whole) < 0.6

@@ -17,7 +17,7 @@ from skelrec.motion.clips import DEFAULT_FPS
 from skelrec.motion.recording import Recording
 from skelrec.readers.interpret.body import Body
 from skelrec.readers.interpret.joint_order import orders_of
-from skelrec.readers.interpret.orientation import Orientation, orient, stated_axes
+from skelrec.readers.interpret.orientation import Convention, Orientation, orient, stated_axes
 from skelrec.readers.interpret.reading import Reading, reading_of
 from skelrec.readers.interpret.timing import ASSUMED_FPS_NOTE, frame_times
 from skelrec.readers.options import ReadOptions
@@ -66,6 +66,11 @@ class Interpretation:
     conversion: Conversion
     other_axes: tuple[OtherAxes, ...]
     notes: tuple[str, ...]
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether more frames may yet show other axes."""
+        return any(other.is_likely or self.reading.layout.dims == 3 for other in self.other_axes)
 
     def reads_like(self, other: "Interpretation") -> bool:
         own, others = (
@@ -120,14 +125,14 @@ def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
             and (sample[..., -1] > 0.95).mean() < 0.05
         )
         is_firm = layout.name in _SENSORS if layout.dims == 3 else not may_be_movenet
-        orientation = orient(body, options, is_firm, is_fixed, basis == "names")
+        orientation = orient(body, options, Convention(is_firm, is_fixed, basis == "names"))
 
     aspect = None
     if layout.dims == 2 and not (np.abs(body.poses[..., 0]) > 4).any():  # guessed legs stray in y
         aspect = options.aspect or poses.aspect
         notes += () if aspect else (_ASPECT_NOTE,)
     conversion = Conversion(orientation.axes, options.mirrored, aspect or 1.0)
-    others = tuple(conversion.towards(axes, layout.dims) for axes in orientation.others)
+    others = tuple(conversion.towards(*other, layout.dims) for other in orientation.others)
     return Interpretation(reading, conversion, others, notes + reading.notes + orientation.notes)
 
 

@@ -1,0 +1,40 @@
+"""Naming the option when a clip would be known with other axes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from skelrec.layouts.axes import OtherAxes
+from skelrec.model.model import Model
+from skelrec.model.prediction import Prediction, judge
+from skelrec.model.sample import Sample, stacked
+
+
+def with_axes_hint(
+    prediction: Prediction,
+    sample: Sample,
+    others: Sequence[OtherAxes],
+    model: Model,
+    threshold: float,
+) -> Prediction:
+    """Return the prediction, or *unknown* with the option under which the clip is better known.
+
+    Args:
+        others: the axes that the body left in doubt. Nearly always there are none.
+    """
+    if prediction.label is not None:
+        others = [other for other in others if other.is_likely]
+    if not others:
+        return prediction
+    turned = [replace(sample, joints=sample.joints @ other.matrix) for other in others]
+    scores, familiarity = model.score(*stacked(turned))
+    best = int(np.argmax(familiarity))
+    label = judge(
+        turned[best], scores[best], familiarity.item(best), model.info, threshold, 1
+    ).label
+    # Whoever lies still would, turned upright, stand still.
+    if label in (None, prediction.label) or (prediction.label and label in model.info.background):
+        return prediction
+    reason = f"its axes may be turned: with {others[best].options} it is {label}"
+    return replace(prediction, label=None, reason=reason)
