@@ -3,7 +3,7 @@
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -15,15 +15,14 @@ from skelrec.motion.cleaning import MIN_CONFIDENCE, trusted_joints
 from skelrec.motion.clips import Clip
 from skelrec.motion.recording import Recording
 from skelrec.motion.tracking import Tracker
-from skelrec.pages.document import guess_of, page_path, write_page
+from skelrec.pages.document import page_path, write_page
+from skelrec.pages.findings import Findings, span_of
 from skelrec.pages.motion import figure_of, motion_of
 from skelrec.readers import Source, read
 from skelrec.readers.marks import marks_path, read_marks
 from skelrec.readers.options import ReadKeywords
 from skelrec.recognizer import Recognizer
-
-if TYPE_CHECKING:
-    from skelrec.streaming import Event
+from skelrec.streaming import Event
 
 MOST_POINTS = 3_000_000  # an hour of one Kinect skeleton fits, in a page of about 25 MB
 _SCRIPTS = ("timeline", "list", "windows", "marks", "editor", "dragging")
@@ -41,7 +40,7 @@ class Shown:
     path: Path
     duration_s: float
     people: int
-    events: tuple["Event", ...]
+    events: tuple[Event, ...]
     unlabelled: str | None
 
 
@@ -66,31 +65,16 @@ def show(
     else:
         marks, marks_file = recording.marks, marks_path(recording.source)
     duration_s = Clip(recording.joints, recording.time_s).duration_s
-    events: tuple[Event, ...] = ()
-    answers: dict[str, Any] = {}
-    followed_on, unlabelled = recording.layout, None
     try:
-        chosen = recognizer.model_for(recording.layout.dims)
-        chosen.require_classes()
-        whole = recognizer.classify(recording)
+        found, unlabelled = Findings.of(recording, duration_s, recognizer), None
     except SkelrecError as error:
-        unlabelled = str(error).removeprefix(f"{recording.source}: ")
-    else:
-        info = chosen.info
-        events, followed_on = tuple(recognizer.find_events(recording)), info.layout
-        answers["model"] = {
-            "name": chosen.name,
-            "classes": info.class_names,
-            "background": info.background,
-            "threshold": recognizer.threshold_of(chosen),
-        }
-        if duration_s <= info.duration_range_s[1]:
-            answers["whole"] = guess_of(whole)
+        found, unlabelled = None, str(error).removeprefix(f"{recording.source}: ")
 
+    followed_on = found.model.info.layout if found else recording.layout
     names, people, tracking_notes = _people(recording, followed_on)
     most_at_once = int((people >= 0).sum(axis=1).max())
     doubtful = None if recording.confidence is None else recording.confidence < MIN_CONFIDENCE
-    data = answers | {
+    data = (found.to_dict() if found else {}) | {
         "file": Path(recording.source).name,
         "format": recording.format,
         "layout": Path(recording.layout.name).name,
@@ -99,21 +83,13 @@ def show(
         "people": names,
         "most_at_once": most_at_once,
         "unlabelled": unlabelled,
-        "events": [_span(event.to_dict()) for event in events],
-        "sets": [],
-        "repetitions": [],
-        "marks": None if marks is None else [_span(asdict(mark)) for mark in marks],
+        "marks": None if marks is None else [span_of(asdict(mark)) for mark in marks],
         "marks_file": marks_file.name,
         "figure": figure_of(recording.layout),
         "motion": motion_of(recording.joints, recording.time_s, MOST_POINTS, people, doubtful),
     }
     write_page(path, "show", _SCRIPTS, data)
-    return Shown(path, duration_s, most_at_once, events, unlabelled)
-
-
-def _span(fields: dict[str, Any]) -> dict[str, Any]:
-    """Return an event or a mark with its person as text: JavaScript would round a long number."""
-    return fields | {"person": None if fields["person"] is None else str(fields["person"])}
+    return Shown(path, duration_s, most_at_once, found.events if found else (), unlabelled)
 
 
 def _people(recording: Recording, layout: Layout) -> tuple[list[str], Ints, tuple[str, ...]]:

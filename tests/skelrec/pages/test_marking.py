@@ -104,13 +104,25 @@ def test_corrected_events_teach_a_model_that_streams(shown, tmp_path):
     joints, _ = in_a_row(*[2, "jumping jacks", 2, "wave"] * 3, 2)
     path = saved(tmp_path / "marked", joints)
     page = shown(path)
-    page.click("#restart button:nth-last-child(2)")
+    page.click("#restart [name=events]")
     assert page.texts("#marks .cut") == ["jumping jacks", "high arm wave"] * 3
     for row, name in ((1, "stop"), (2, "hello")):
         page.click(f"#marks .rows button:nth-child({row})")
         page.press("r", name, Keys.ENTER)
         page.click("#rename-alike")
     assert [mark[2] for mark in marks_after_saving(page, path)] == ["stop", "hello"] * 3
+
+
+def test_each_repetition_is_shown_and_becomes_a_mark(shown, tmp_path):
+    joints, spans = in_a_row(1, *["squat"] * 5, 1)
+    path = saved(tmp_path, joints)
+    page = shown(path)
+    assert page.texts("#sets .rows span:last-child") == ["× 5"]
+    page.click("#restart [name=repetitions]")
+    marks = marks_after_saving(page, path)
+    assert len(marks) == 5
+    for (start_s, end_s, label, _), span in zip(marks, spans, strict=True):
+        assert label == "squat" and span[0] < (start_s + end_s) / 2 < span[1]
 
 
 def test_a_faulty_marks_file_is_an_error_and_not_replaced_by_events(tmp_path):

@@ -128,7 +128,8 @@ def test_each_person_has_their_own_events_and_scores(shown, tmp_path):
     assert "8: jumping jacks" in page.texts("#events .cut")
 
     page.choose("#person", "Person 8")
-    assert page.texts("#events .cut") == page.texts("#marks .cut") == ["8: jumping jacks"]
+    assert page.texts("#events .cut") == ["8: jumping jacks"]
+    assert set(page.texts("#marks .cut")) == {"8: jumping jacks"}
 
 
 def test_an_hour_can_be_searched_by_its_events(shown):

@@ -1,14 +1,14 @@
 // The fields, buttons and keys that edit and save the marks.
 
 class MarkEditor {
-  // `drafts` maps a description, such as "the events", to spans that marking can start from.
+  // `drafts` maps a description, such as "events", to spans that marking can start from.
   // whoActs(span) gives the person for a new mark, or null.
   constructor(marks, player, drafts, whoActs) {
     Object.assign(this, { marks, player, whoActs, begunAt: null, lastLabel: "" });
     this.wireFields();
     for (const [name, spans] of drafts) {
       const onclick = () => marks.change(() => marks.set(spans));
-      byId("restart").append(element("button", { type: "button", className: "link", onclick }, name));
+      byId("restart").append(element("button", { type: "button", className: "link", name, onclick }, name));
     }
     const onChosen = (act) => () => marks.chosen && act(marks.chosen);
     const remove = onChosen(() => marks.removeChosen());

@@ -2,9 +2,11 @@
 
 const { model, motion, people } = data;
 const crowd = data.most_at_once > 1;
-const [events, repetitions, sets] = [data.events, data.repetitions, data.sets].map((all) => all.sort(byStart));
+const [events, repetitions, sets] = [data.events, data.repetitions, data.sets].map((all = []) => all.sort(byStart));
 const shortId = (id) => (id.length > 10 ? `…${id.slice(-5)}` : id);
 const isShown = (person) => !byId("person").value || [null, byId("person").value].includes(person);
+// Someone who is alone may get a new number after each absence, and is the same person all the same.
+const samePerson = (one, other) => !crowd || one === other;
 const shownOf = (spans) => spans.filter(({ person }) => isShown(person));
 const during = (spans, time) => spans.filter(({ start_s, end_s }) => start_s <= time && time < end_s);
 
@@ -46,16 +48,15 @@ function offerPeople() {
 // Returns what marking can start from, by its description. The page opens with the first.
 function draftsOfMarks() {
   const outsideSets = events.filter((event) =>
-    sets.every((set) => set.person !== event.person || overlap(set, event) < (event.end_s - event.start_s) / 2),
+    sets.every((set) => !samePerson(set.person, event.person) || overlap(set, event) < (event.end_s - event.start_s) / 2),
   );
-  // Someone who is alone needs no name, and may get a new one after each absence.
   const found = (spans) => spans.map((one) => ({ ...one, person: crowd ? one.person : null }));
-  return new Map([
-    ...(data.marks ? [["the saved marks", data.marks]] : []),
-    ...(repetitions.length ? [["the repetitions", found([...repetitions, ...outsideSets])]] : []),
-    ...(events.length ? [["the events", found(events)]] : []),
-    ["nothing", []],
-  ]);
+  const guesses = [
+    ["events", found(events)],
+    ["repetitions", found(repetitions.length ? [...repetitions, ...outsideSets] : [])],
+  ].filter(([, spans]) => spans.length);
+  if (repetitions.length > events.length) guesses.reverse();
+  return new Map([...(data.marks ? [["saved marks", data.marks]] : []), ...guesses, ["nothing", []]]);
 }
 
 // A new mark in a crowd is for the person chosen in the menu, or for the only one on the stage.
@@ -90,7 +91,7 @@ function followPlayhead(poses, time) {
   const [current, repeating] = [during(events, time), during(repetitions, time)];
   const named = poses.filter(({ person }) => person >= 0);
   for (const pose of named) {
-    const own = (spans) => spans.findLast(({ person }) => person === people[pose.person]);
+    const own = (spans) => spans.findLast(({ person }) => samePerson(person, people[pose.person]));
     const action = [own(current)?.label, own(repeating)?.number].filter(Boolean).join(" ");
     pose.caption = [crowd && shortId(people[pose.person]), action].filter(Boolean).join(": ");
   }
@@ -142,5 +143,5 @@ byId("person").onchange = () => {
 };
 
 showEverything();
-if (firstMarks.length) editor.say(`These marks are a copy of ${origin}. Correct them, then save them for fit and evaluate.`);
+if (firstMarks.length) editor.say(`These marks are a copy of the ${origin}. Correct them, then save them for fit and evaluate.`);
 player.load(motion);
