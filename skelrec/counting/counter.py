@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelrec.base.arrays import Floats, Ids, Times
+from skelrec.base.arrays import Floats, Ids, Ints, Times
 from skelrec.counting.limbs import counting_layout
 from skelrec.counting.naming import Namer
 from skelrec.counting.results import RepetitionSet
@@ -76,10 +77,10 @@ class _Scene:
     ) -> Iterator[RepetitionSet]:
         """Take the next frames of a recording, and yield the sets that have ended."""
         joints = trusted_joints(joints, confidence, self._layout, self._model.info.layout)
-        spells = []
-        for person, sightings in self.tracker.follow(joints, time_s, ids).items():
-            breaks = np.flatnonzero(np.diff(sightings[0]) > 1) + 1
-            spells += [(person, *part) for part in np.split(np.array(sightings), breaks, axis=1)]
+        spells: list[tuple[Person, Ints, Ints]] = []
+        for person, (frames, places) in self.tracker.follow(joints, time_s, ids).items():
+            breaks = np.flatnonzero(np.diff(frames) > 1) + 1
+            spells += zip(repeat(person), np.split(frames, breaks), np.split(places, breaks))
         for person, frames, places in sorted(spells, key=lambda spell: spell[1][0]):
             if person not in self.athletes:
                 yield from self.expire(float(time_s[frames[0]]))

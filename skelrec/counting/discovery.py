@@ -14,6 +14,7 @@ from skelrec.counting.repetitions import Movement, Repetition, find_repetitions,
 from skelrec.counting.settings import CountSettings
 
 _FEWEST_SAMPLES = 10
+_TWO_SWINGS = np.array([-1, 2, -2, 2, -1], np.float32) / 4  # the mean swing of five turning points
 _RECENT_S = 1.5  # a run that ended earlier has been judged already
 _STAGES = np.linspace(0, 2, 9)  # of a repetition: 0 is its start, 1 its peak and 2 its end
 
@@ -51,7 +52,7 @@ def _candidates(limbs: Limbs, start: int, end: int, settings: CountSettings) -> 
             signal = centred @ component
             points = turning_points(signal, 0.35 * float(np.ptp(signal)))
             if len(points) >= 5:
-                swing = np.float32([-0.25, 0.5, -0.5, 0.5, -0.25]) @ values[points[-5:]]
+                swing = _TWO_SWINGS @ values[points[-5:]]
                 if (movement := Movement(swing, weights)).size >= settings.least_swing:
                     yield movement
 

@@ -51,7 +51,8 @@ class SetFinder:
             map_joints(joints, self._layout, counting_layout(self._layout.dims)), time_s
         )
         changed: list[OpenSet] = []
-        for self._now in range(self._now + _STEP, self._limbs.end + 1, _STEP):
+        while self._now + _STEP <= self._limbs.end:
+            self._now += _STEP
             changed += self._look()
         self._limbs.forget(self._oldest)
         return list(dict.fromkeys(changed))

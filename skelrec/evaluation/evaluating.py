@@ -1,19 +1,19 @@
-"""Scoring a model on labelled clips."""
+"""Scoring a model on labelled clips and marked recordings."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, Unpack
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Unpack
 
 from skelrec.base.files import PathLike
 from skelrec.base.parallel import Progress, batched, silent
+from skelrec.datasets import marked_recordings
 from skelrec.errors import OnError, SkelrecError, raise_error
+from skelrec.evaluation.events import EventEvaluation, StreamedRecording, streamed
 from skelrec.evaluation.report import write_report
+from skelrec.evaluation.results import Evaluation, Outcome
 from skelrec.model.model import Model
-from skelrec.model.prediction import Prediction
 from skelrec.model.sample import Sample
 from skelrec.model_data import load_for_model
 from skelrec.motion.clipset import ClipSet
@@ -22,154 +22,6 @@ from skelrec.readers.options import ReadKeywords, ReadOptions
 from skelrec.recognizer import Recognizer
 
 _BATCH = 256
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One clip's class beside the model's answer.
-
-    Attributes:
-        truth: the clip's class, in the model's spelling if the model has it.
-        scored: the model has that class.
-        trained_on: the model learned from this very clip.
-    """
-
-    truth: str
-    prediction: Prediction
-    scored: bool
-    trained_on: bool
-
-    @property
-    def best(self) -> str:
-        """The best class, also when the answer is *unknown*."""
-        return self.prediction.top[0].label
-
-    @property
-    def right(self) -> bool:
-        return self.best == self.truth
-
-    @property
-    def unknown(self) -> bool:
-        return self.prediction.label is None
-
-
-class ClassFigures(NamedTuple):
-    """`precision` is the share that is right among the clips whose best class is this one."""
-
-    label: str
-    clips: int
-    top1: float | None
-    precision: float | None
-    unknown: float | None
-
-
-class LackingClass(NamedTuple):
-    """A class that only the data has; `nearest` is its clips' commonest best class."""
-
-    label: str
-    clips: int
-    unknown: float | None
-    nearest: str
-
-
-class Confusion(NamedTuple):
-    label: str
-    taken_for: str
-    clips: int
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """A model's results. Shares are in percent, and None where there is no clip to count.
-
-    Top-1 asks only whether the best class is right, so the threshold for *unknown* does not move
-    it. Clips of classes that the model lacks count in `lacking` and nowhere else.
-
-    Attributes:
-        outcomes: one for each clip, in the data's order.
-        trained_on: how many clips the model learned from; None if it does not list its clips.
-        unreadable: how many files were passed to `on_error`.
-    """
-
-    model: str
-    model_classes: tuple[str, ...]
-    data: str
-    split: str | None
-    outcomes: tuple[Outcome, ...]
-    trained_on: int | None
-    unreadable: int
-
-    @cached_property
-    def scored(self) -> list[Outcome]:
-        return [one for one in self.outcomes if one.scored]
-
-    @property
-    def top1(self) -> float | None:
-        return _percent(one.right for one in self.scored)
-
-    @property
-    def unknown(self) -> float | None:
-        return _percent(one.unknown for one in self.scored)
-
-    @property
-    def top1_answered(self) -> float | None:
-        """Top-1 on the clips that were not called unknown."""
-        return _percent(one.right for one in self.scored if not one.unknown)
-
-    @property
-    def top1_unseen(self) -> float | None:
-        """Top-1 on the clips that the model is not known to have learned from."""
-        return _percent(one.right for one in self.scored if not one.trained_on)
-
-    @cached_property
-    def classes(self) -> list[ClassFigures]:
-        """The classes that the data and the model share, in the model's order."""
-        groups, chosen = _by_truth(self.scored), Counter(one.best for one in self.scored)
-        figures = []
-        for label in filter(groups.__contains__, self.model_classes):
-            group = groups[label]
-            right = [one.right for one in group]
-            precision = 100 * sum(right) / chosen[label] if chosen[label] else None
-            unknown = _percent(one.unknown for one in group)
-            figures.append(ClassFigures(label, len(group), _percent(right), precision, unknown))
-        return figures
-
-    @cached_property
-    def lacking(self) -> list[LackingClass]:
-        return [
-            LackingClass(
-                label,
-                len(group),
-                _percent(one.unknown for one in group),
-                Counter(one.best for one in group).most_common(1)[0][0],
-            )
-            for label, group in _by_truth(one for one in self.outcomes if not one.scored).items()
-        ]
-
-    @cached_property
-    def confusions(self) -> list[Confusion]:
-        """Every pair of a class and a wrong best class, the commonest first."""
-        pairs = Counter((one.truth, one.best) for one in self.scored if not one.right)
-        return [Confusion(*pair, count) for pair, count in pairs.most_common()]
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the line that `evaluate --json` prints."""
-        return {
-            "model": self.model,
-            "data": self.data,
-            "split": self.split,
-            "clips": len(self.outcomes),
-            "scored": len(self.scored),
-            "unreadable": self.unreadable,
-            "trained_on": self.trained_on,
-            "top1": self.top1,
-            "unknown": self.unknown,
-            "top1_answered": self.top1_answered,
-            "top1_unseen": self.top1_unseen,
-            "classes": [one._asdict() for one in self.classes],
-            "confusions": [one._asdict() for one in self.confusions],
-            "lacking": [one._asdict() for one in self.lacking],
-        }
 
 
 def evaluate(
@@ -185,7 +37,9 @@ def evaluate(
     processes: int | None = 1,
     **reading: Unpack[ReadKeywords],
 ) -> Evaluation:
-    """Score a model on a prepared set or class folders; where they have a split, on its test side.
+    """Score a model on labelled clips or marked recordings; if they have a split, on its test side.
+
+    A marked recording is streamed to score its events, and each mark is also classified as a clip.
 
     Args:
         model: by default the shipped one that fits the data.
@@ -203,8 +57,14 @@ def evaluate(
 
     options = ReadOptions(**reading)
     chosen, everything = load_for_model(data, recognizer, options, counted, progress, processes)
-    clips = everything.side(split, "test")
-    outcomes = tuple(_outcomes(clips, recognizer, chosen, progress))
+    chosen.require_classes()
+    side = everything.side(split, "test").annotated()
+    events = None
+    if side.is_marked:
+        events = EventEvaluation(tuple(_streamed(side, recognizer, chosen, options, progress)))
+    # A recording that is marked as holding no action has false events, but no clip.
+    clips = side.select([marks != () for marks in side.marks]).cut()
+    outcomes = tuple(_outcomes(clips, recognizer, chosen, progress)) if len(clips) else ()
     result = Evaluation(
         model=chosen.name,
         model_classes=chosen.info.class_names,
@@ -213,6 +73,8 @@ def evaluate(
         outcomes=outcomes,
         trained_on=sum(one.trained_on for one in outcomes) if chosen.info.trained_on else None,
         unreadable=len(errors),
+        events=events,
+        notes=side.notes,
     )
     if page:
         write_report(page, result, clips, chosen)
@@ -235,6 +97,24 @@ def _bare(name: str) -> str:
     return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def _streamed(
+    clips: ClipSet, recognizer: Recognizer, model: Model, options: ReadOptions, progress: Progress
+) -> Iterator[StreamedRecording]:
+    """Stream each marked recording. Marks of classes that cannot be events are left out."""
+    matches = match_classes(clips.class_names, model.info.class_names)
+    spelled = {
+        name: match
+        for name, match in zip(clips.class_names, matches, strict=True)
+        if match is not None and match not in model.info.background
+    }
+    places = zip(clips.paths, clips.marks, strict=True)
+    total = len({path or index for index, (path, marks) in enumerate(places) if marks is not None})
+    for done, (recording, marks) in enumerate(marked_recordings(clips, options), 1):
+        known = [replace(one, label=spelled[one.label]) for one in marks if one.label in spelled]
+        yield streamed(recording, list(recognizer.find_events(recording)), known)
+        progress(done, total, "streaming")
+
+
 def _outcomes(
     clips: ClipSet, recognizer: Recognizer, model: Model, progress: Progress
 ) -> Iterator[Outcome]:
@@ -250,15 +130,3 @@ def _outcomes(
             truth = clips.class_names[labels[index]] if match is None else match
             yield Outcome(truth, prediction, match is not None, fingerprints[index] in learned)
         progress(part[-1] + 1, len(clips), "classifying")
-
-
-def _percent(flags: Iterable[bool]) -> float | None:
-    values = list(flags)
-    return 100 * sum(values) / len(values) if values else None
-
-
-def _by_truth(outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
-    groups: dict[str, list[Outcome]] = {}
-    for outcome in outcomes:
-        groups.setdefault(outcome.truth, []).append(outcome)
-    return groups

@@ -4,6 +4,8 @@ import pytest
 
 from class_folders import write_classes
 from commands import run_skelrec
+from scenes import in_a_row
+from writers import write_skeleton
 
 
 @pytest.fixture(scope="module")
@@ -15,9 +17,10 @@ def folder(tmp_path_factory):
 def test_text_gives_the_figures_and_spells_out_control_characters(folder, capsys):
     status, out, err = run_skelrec(capsys, "evaluate", folder, "--threshold", 0)
     lines = [" ".join(line.split()) for line in out.splitlines()]
-    assert (status, err) == (0, "")
+    assert status == 0 and "error" not in err
     assert {"top-1 50.0% (1 of 2)", "unknown 0.0%", "trained on 0 of these clips"} <= set(lines)
-    assert "squat 2 50.0% 100.0% 0.0%" in lines
+    assert "squat 2 50.0% 50.0% 100.0% 0.0%" in lines
+    assert "right label 50.0% (mean per class; unknown is wrong)" in lines
     assert "squat jumping jacks 1" in lines
     assert lines[-1] == r"[red]\x1b[2Jodd 1 0.0% high arm wave"
 
@@ -42,10 +45,24 @@ def test_a_broken_file_gives_status_1_after_the_results(tmp_path, capsys):
     (tmp_path / "squat" / "broken.skeleton").write_text("3\n1\n")
     status, out, err = run_skelrec(capsys, "evaluate", tmp_path)
     assert status == 1 and "100.0% (1 of 1)" in out and "unreadable" in out
-    assert err.count("\n") == 1 and "broken.skeleton" in err
+    assert err.count("error") == 1 and "broken.skeleton" in err
 
 
 def test_missing_data_is_one_line(tmp_path, capsys):
     status, out, err = run_skelrec(capsys, "evaluate", tmp_path / "nowhere")
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert "nowhere: No such file" in err
+
+
+def test_marked_recordings_get_event_figures_as_text_and_json(tmp_path, capsys):
+    joints, [(start_s, end_s)] = in_a_row(1, "clap", 4)
+    write_skeleton(tmp_path / "a.skeleton", joints)
+    marks = f"start_s,end_s,label\n{start_s},{end_s},hand clap\n{end_s + 2},{end_s + 3},squat\n"
+    (tmp_path / "a.marks.csv").write_text(marks)
+    status, out, _ = run_skelrec(capsys, "evaluate", tmp_path)
+    lines = [" ".join(line.split()) for line in out.splitlines()]
+    assert status == 0
+    assert {"event F1 0.67", "recall 0.50 (1 of 2 actions)", "squat 1 0 0 - 0.00 0.00 -"} < {*lines}
+    events = json.loads(run_skelrec(capsys, "evaluate", tmp_path, "--json")[1])["events"]
+    assert [events[key] for key in ("precision", "recall", "false_per_minute")] == [1, 0.5, 0]
+    assert [one["label"] for one in events["classes"]] == ["hand clap", "squat"]

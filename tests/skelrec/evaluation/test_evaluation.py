@@ -29,7 +29,8 @@ def folder(tmp_path_factory):
 def test_figures_by_class_and_confusions(folder):
     result = evaluate(folder, threshold=0)
     assert (result.top1, result.unknown, result.trained_on) == (80, 0, 0)
-    assert result.classes == [("squat", 4, 75, 100, 0), ("jumping jacks", 1, 100, 50, 0)]
+    assert result.classes == [("squat", 4, 75, 100, 0, 75), ("jumping jacks", 1, 100, 50, 0, 100)]
+    assert (result.right_label, result.events) == (87.5, None)
     assert result.confusions == [("squat", "jumping jacks", 1)]
 
 
@@ -45,6 +46,7 @@ def test_unknown_is_counted_apart_from_top1(tmp_path):
     np.savez(tmp_path / "squat" / "slow.npz", joints=squat, time_s=np.linspace(0, 90, len(squat)))
     result = evaluate(tmp_path, threshold=0, layout="kinect2")
     assert (result.unknown, result.top1_answered) == (25, pytest.approx(200 / 3))
+    assert result.right_label == 50
     assert evaluate(tmp_path, threshold=1, layout="kinect2").top1 == result.top1
 
 
