@@ -13,7 +13,7 @@ from skelrec.base.parallel import batched, map_in_processes
 from skelrec.errors import OnError, SkelrecError, UsageError, raise_error
 from skelrec.model.info import ModelInfo
 from skelrec.model.model import Model
-from skelrec.model.prediction import Prediction, judge
+from skelrec.model.prediction import Prediction, predict
 from skelrec.model.sample import Sample, stacked
 from skelrec.readers import Source, find_recordings, read
 from skelrec.readers.options import ReadKeywords, ReadOptions
@@ -21,7 +21,7 @@ from skelrec.samples import samples_of, samples_or_errors
 from skelrec_models import model_path
 
 if TYPE_CHECKING:
-    from skelrec.streaming import Event, Stream
+    from skelrec.streaming import Event, Judged, Stream
 
 DEFAULT_TOP = 5
 _BATCH = 64
@@ -117,25 +117,34 @@ class Recognizer:
         """Return a stream that takes frames and gives timed events."""
         from skelrec.streaming import Stream
 
-        return Stream(self, ReadOptions(**reading))
+        return Stream(self.model_for, self._threshold, ReadOptions(**reading))
 
-    def find_events(self, source: Source, **reading: Unpack[ReadKeywords]) -> Iterator["Event"]:
-        """Yield the events of a whole recording, as a stream of its frames would give them."""
+    def find_events(
+        self,
+        source: Source,
+        *,
+        on_note: Callable[[str], None] | None = None,
+        on_judged: Callable[["Judged"], None] | None = None,
+        **reading: Unpack[ReadKeywords],
+    ) -> Iterator["Event"]:
+        """Yield the events of a whole recording, as a stream of its frames would give them.
+
+        Args:
+            on_note: takes each thing that was assumed in reading it and in following its people.
+            on_judged: takes the windows as they are scored.
+        """
         from skelrec.streaming import find_events
 
-        return find_events(self, read(source, ReadOptions(**reading)))
+        recording = read(source, ReadOptions(**reading))
+        model = self.model_for(recording.layout.dims)
+        return find_events(model, self._threshold, recording, on_judged, on_note)
 
     def predict(self, samples: Sequence[Sample], top: int = DEFAULT_TOP) -> list[Prediction]:
         """Judge samples that are already cleaned and resampled, all 2D or all 3D."""
         if top < 1:
             raise UsageError(f"top must be 1 or more, not {top}")
         model = self.model_for(samples[0].joints.shape[-1])
-        scores, familiarity = model.score(*stacked(samples))
-        threshold = self.threshold_of(model)
-        return [
-            judge(*row, model.info, threshold, top)
-            for row in zip(samples, scores, familiarity.tolist(), strict=True)
-        ]
+        return predict(model, samples, self._threshold, top)
 
     def _embed(self, samples: Sequence[Sample]) -> Floats:
         return self.model_for(samples[0].joints.shape[-1]).embed(*stacked(samples))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 from skelrec.errors import SkelrecError
 from skelrec.model.info import ModelInfo
-from skelrec.model.sample import Sample
-from skelrec.motion.cleaning import clean, clip_of
+from skelrec.model.sample import Sample, sample_of
+from skelrec.motion.cleaning import CHOICE_NOTE, clean_with_notes, clip_of, with_partner
 from skelrec.readers import Source, read
 from skelrec.readers.options import ReadOptions
 
@@ -16,15 +16,15 @@ def samples_of(
     """Return the sample of whoever acts, or one for each person; `info_for` takes the dims."""
     recording = read(source, options)
     info = info_for(recording.layout.dims)
-    tracks = clean(recording, info.layout)
-    samples = []
-    for group in [[track] for track in tracks] if per_person else [tracks]:
-        clip = clip_of(group, info.people)
-        joints = clip.resampled(info.frames)
-        samples.append(
-            Sample(joints, clip.duration_s, recording.source, group[0].id, recording.notes)
-        )
-    return samples
+    tracks, notes = clean_with_notes(recording, info.layout)
+    if not per_person:
+        groups, notes = [tracks], notes + (CHOICE_NOTE,) * (len(tracks) > info.people)
+    else:
+        groups = [with_partner(track, tracks) if info.people > 1 else [track] for track in tracks]
+    return [
+        sample_of(clip_of(group, info.people), info, recording.source, group[0].id, notes)
+        for group in groups
+    ]
 
 
 def samples_or_errors(

@@ -19,15 +19,18 @@ from skelrec_cli.output import Failures, print_json, print_line, print_table, pr
 if TYPE_CHECKING:
     from skelrec.fitting.report import FitReport
 
+_MOST_CUTS = 40
+
 
 @with_read_options
 def fit(
     data: Annotated[
-        Path, Argument(help="A folder with a sub-folder per class, or a prepared set.")
+        Path, Argument(help="A folder per class, marked recordings, or a prepared set.")
     ],
     output: OutputOption,
     options: ReadOptions,
     model: ModelOption = None,
+    add: Annotated[bool, Option("--add", help="Keep the base model's classes too.")] = False,
     background: Annotated[
         list[str] | None,
         Option(
@@ -38,7 +41,7 @@ def fit(
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
-    """Learn your own classes from a few clips each, on a frozen encoder.
+    """Learn your own classes from a few recordings, on a frozen encoder.
 
     Example: skelrec fit my_clips/ -o mine.onnx
     """
@@ -50,6 +53,7 @@ def fit(
             data,
             output,
             model,
+            add=add,
             split=split,
             background=background or (),
             device=device,
@@ -66,22 +70,37 @@ def fit(
 
 
 def _print_report(report: "FitReport") -> None:
-    kinds = dict.fromkeys(report.held, "held pose") | dict.fromkeys(report.background, "background")
-    rows = [
-        (label, clips, "-" if accuracy is None else f"{accuracy:.0f}%", kinds.get(label, ""))
-        for label, clips, accuracy in report.classes
-    ]
-    print_table(("class", "clips", "cross-validated", ""), rows)
+    for cut in report.cuts[:_MOST_CUTS]:
+        count, first_s, last_s = len(cut.spans_s), cut.spans_s[0][0], cut.spans_s[-1][1]
+        found = {"repetitions": f"{count} repetitions", "ongoing": "one long action"}
+        print_line(f"{cut.file}: {found.get(cut.kind, cut.kind)}, {first_s:.1f} to {last_s:.1f} s")
+    if len(report.cuts) > _MOST_CUTS:
+        print_line(f"... and {len(report.cuts) - _MOST_CUTS} more files; --json lists them all.")
+    kinds = dict.fromkeys(report.ongoing, "ongoing") | dict.fromkeys(report.held, "held pose")
+    kinds |= dict.fromkeys(report.background, "background")
+    rows = []
+    for label, clips, accuracy in report.classes:
+        events = report.class_events.get(label)
+        streamed = (f"{events.found} of {events.actions}", events.false) if events else ("-", "-")
+        ranked = "-" if accuracy is None else f"{accuracy:.0f}%"
+        rows.append((label, clips, ranked, *streamed, kinds.get(label, "")))
+    print_table(("class", "clips", "cross-validated", "streamed", "false events", ""), rows)
     print_line()
     if report.accuracy is None:
         print_line("No accuracy: that takes two classes, and clips of them to hold out.")
-    elif report.people:
-        print_line(
-            f"Accuracy {report.accuracy}%, each time on others of the {report.people} people."
-        )
     else:
+        print_line(f"Accuracy {report.accuracy}% on held-out clips.")
+    if events := report.events:
+        where = "your clips joined end to end" if events.spliced else "your recordings"
         print_line(
-            f"Accuracy {report.accuracy}%. People are unknown, so expect less on a new person; "
+            f"In {where}, a stream found {events.found} of {events.actions} held-out actions and "
+            f"gave {events.false} false events (F1 {events.f1:.2f})."
+        )
+    if report.people:
+        print_line(f"Each of the {report.people} people was tested on a head taught by others.")
+    elif events or report.accuracy is not None:
+        print_line(
+            "People are unknown, so expect less on a new person; "
             "folders named class/person/clip measure that."
         )
     if report.duplicates:
@@ -90,4 +109,5 @@ def _print_report(report: "FitReport") -> None:
         print_line(
             f"Mislabelled? {file} is under {label} but looks like {looks_like or 'no class'}."
         )
-    print_line(f"Wrote {report.model}, on the encoder of {report.base}.")
+    kept = f", whose {len(report.kept)} classes it keeps" if report.kept else ""
+    print_line(f"Wrote {report.model}, on the encoder of {report.base}{kept}.")

@@ -56,10 +56,7 @@ def restyled(joints: Floats, layout: Layout, strength: float, rng: Generator) ->
     count = len(limbs.twins)
     if not count:
         return joints
-    lost = np.isnan(joints)
-    bones = limbs.to_bones @ np.where(lost, np.float32(0), joints)
-    if lost.any():
-        bones *= np.abs(limbs.to_bones) @ lost == 0
+    bones = _bones(joints, limbs)
     length = np.sqrt(squared_length(bones))[..., None]
     usual = np.broadcast_to(bones.mean(axis=1, keepdims=True), bones.shape)
     swing = normal(rng, 0.15 * strength, clips, 1, 1, 1, 1)
@@ -118,19 +115,54 @@ def jittered(joints: Floats, deviation: Floats, rng: Generator) -> Floats:
 
 
 def varied(
-    joints: Floats, duration_s: Floats, layout: Layout, rng: Generator, strength: float = 1
+    joints: Floats,
+    duration_s: Floats,
+    layout: Layout,
+    rng: Generator,
+    strength: float = 1,
+    recut: bool = True,
 ) -> tuple[Floats, Floats]:
     """Return a copy of each clip, and its duration, as another person might have recorded it.
 
     Nothing is mirrored or reversed, so that classes such as left and right stay distinct.
+
+    Args:
+        recut: also move the clip's ends. A window keeps its ends, since its target depends on them.
     """
     clips, frames = joints.shape[:2]
-    margins = rng.uniform(-0.12, 0.15 * strength, (clips, 2)).astype(np.float32)
-    joints = retimed(joints, margins, 0.3 * strength, frames, rng)
+    margins = rng.uniform(-0.12, 0.15 * strength, (clips, 2)).astype(np.float32) * recut
+    joints = retimed(joints, margins, (0.3 if recut else 0.2) * strength, frames, rng)
     joints = rebuilt(restyled(joints, layout, strength, rng), layout, 0.7 * strength, rng)
     joints = viewed(joints, 6 * strength, rng)
     joints = jittered(joints, rng.random((clips, 1, 1, 1, 1), np.float32) * 0.025, rng)
     return joints, duration_s * (1 + margins.sum(axis=1)) * np.exp(normal(rng, 0.2, clips))
+
+
+def improvised(joints: Floats, layout: Layout, rng: Generator) -> Floats:
+    """Return meaningless gestures: limbs leave each clip's first pose at random, and come back.
+
+    They show what is *not* an action with the user's own body, camera and sensor.
+    """
+    limbs, (clips, frames, people, _, dims) = _limbs(layout), joints.shape
+    still = joints[:, :1].repeat(frames, axis=1)
+    bones = _bones(still, limbs)
+    length = np.sqrt(squared_length(bones))[..., None]
+    paths = 0.6 * drift(rng, clips, frames, bones[0, 0].size, 5).reshape(bones.shape)
+    paths += normal(rng, 1, clips, 1, people, len(limbs.twins), dims)
+    paths *= rng.random((clips, 1, 1, len(limbs.twins), 1)) < 0.4
+    away = np.sqrt(np.abs(np.sin(np.linspace(0, np.pi, frames, dtype=np.float32))))
+    changed = bones + 1.2 * paths * length * away[:, None, None, None]
+    changed *= length / (np.sqrt(squared_length(changed))[..., None] + 1e-20)
+    return still + limbs.to_joints @ (changed - bones)
+
+
+def _bones(joints: Floats, limbs: _Limbs) -> Floats:
+    """Return the limbs' bones, zero where either end is missing."""
+    lost = np.isnan(joints)
+    bones = limbs.to_bones @ np.where(lost, np.float32(0), joints)
+    if lost.any():
+        bones *= np.abs(limbs.to_bones) @ lost == 0
+    return bones
 
 
 def _is_head(layout: Layout, joint: int) -> bool:

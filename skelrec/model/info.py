@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from skelrec.base.arrays import Floats, Ints
 from skelrec.errors import LayoutError, ModelError
 from skelrec.layouts import Layout
 
@@ -12,6 +13,9 @@ FORMAT_VERSION = 2
 DEFAULT_THRESHOLD = 0.5
 POSTURES = ("standing", "sitting", "lying")
 _KEY = "skelrec"
+
+Reference = tuple[Floats, Ints]
+"""Embeddings of varied motion, each with its class or -1: what `fit` tells new classes from."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class ModelInfo:
         class_durations_s: the same for each class, if its clips had a length of their own.
         ongoing: the classes that go on for any time, so that any stretch of one is that class.
         held: the classes that are a pose held still, which a stream must not skip.
+        loose_from_s: a longer clip is searched for its action, and not only judged whole. None
+            if none is.
         training: how it was made, in plain JSON values.
         trained_on: the fingerprints of the labelled clips that it learned from.
     """
@@ -41,6 +47,7 @@ class ModelInfo:
     class_durations_s: tuple[tuple[float, float], ...] = ()
     ongoing: tuple[str, ...] = ()
     held: tuple[str, ...] = ()
+    loose_from_s: float | None = 0.0
     training: Mapping[str, Any] = field(default_factory=dict)
     trained_on: tuple[str, ...] = field(default=(), repr=False)
 
@@ -58,6 +65,7 @@ class ModelInfo:
             if (version := values["format_version"]) > FORMAT_VERSION:
                 raise ModelError(f"{source}: model format {version} needs a newer skelrec")
             shortest, longest = values["duration_range_s"]
+            loose_from_s = None if version == 1 else values.get("loose_from_s", 0)
             return cls(
                 layout=Layout.from_dict(values["layout"], source),
                 frames=int(values["frames"]),
@@ -71,6 +79,7 @@ class ModelInfo:
                 ),
                 ongoing=tuple(values["held" if version == 1 else "ongoing"]),
                 held=tuple(values["held"]),
+                loose_from_s=None if loose_from_s is None else float(loose_from_s),
                 training=dict(values["training"]),
                 trained_on=tuple(values["trained_on"]),
             )

@@ -93,6 +93,8 @@ class Model:
                 results.append(self._session.run(outputs, feed))
             except Exception as error:  # onnxruntime's errors share no narrower base
                 raise ModelError(f"{self.source}: failed to run ({brief(error)})") from error
+            if not all(np.isfinite(output).all() for output in results[-1]):
+                raise ModelError(f"{self.source}: gave NaN or infinity; its weights are damaged")
         if len(results) == 1:
             return results[0]
         return [np.concatenate(column) for column in zip(*results, strict=True)]

@@ -1,17 +1,21 @@
 """A model's answer for one clip, and the rules that make it *unknown*."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skelrec.base.arrays import Floats, Mask
+from skelrec.base.arrays import Floats, Mask, Times
 from skelrec.model.info import ModelInfo
-from skelrec.model.sample import Sample
+from skelrec.model.model import Model
+from skelrec.model.sample import Sample, active_span, stacked, windows_of
+from skelrec.model.windows import WindowPlan
 from skelrec.motion.tracking import PersonId
 
 SHORTEST_S = 0.25
 _LONGEST_FACTOR = 3  # times the longest clip learned
+_ONE_ACTION = 0.75  # of a long clip's good windows must agree for it to get a label
 _LEAST_SEEN = 0.4  # of the joints; the body from the waist up is enough
 
 
@@ -64,7 +68,56 @@ def enough_seen(joints: Floats) -> Mask:
     return lost.sum(axis=(-2, -1)) <= (1 - _LEAST_SEEN) * lost.shape[-2] * lost.shape[-1]
 
 
-def judge(
+def predict(
+    model: Model, samples: Sequence[Sample], threshold: float | None, top: int
+) -> list[Prediction]:
+    """Judge each sample; one that is loosely cut is judged by the window that holds its action."""
+    threshold = model.info.threshold if threshold is None else threshold
+    predictions = _judged(model, samples, threshold, top)
+    for index, sample in enumerate(samples):
+        if sample.clip is None:
+            continue
+        if span := active_span(sample.joints, sample.duration_s):
+            start_s, length_s = np.array([[0, span[0]], [sample.duration_s, span[1] - span[0]]])
+            if action := _best_window(model, sample, start_s, length_s, 0):
+                predictions[index] = _judged(model, [action], threshold, top)[0]
+        if predictions[index].label in (None, *model.info.background):
+            starts_s, lengths_s = WindowPlan.of(model.info).tiled(sample.duration_s)
+            if action := _best_window(model, sample, starts_s, lengths_s, threshold):
+                predictions[index] = _judged(model, [action], threshold, top)[0]
+    return predictions
+
+
+def _best_window(
+    model: Model, sample: Sample, start_s: Times, length_s: Times, least: float
+) -> Sample | None:
+    """Return the window that is most like a whole action, unless several actions are in sight."""
+    info, clip = model.info, sample.clip
+    if clip is None or not len(start_s):
+        return None
+    joints = windows_of(clip, clip.time_s[0] + start_s, length_s, info.frames)
+    scores = model.window_scores(joints, length_s.astype(np.float32))
+    scores *= enough_seen(joints)[:, None] & ~np.isin(info.class_names, info.background)
+    # Where nothing scores, the later window wins: it is the one without the still ends.
+    best = len(scores) - 1 - int(scores.max(axis=1)[::-1].argmax())
+    if scores[best].max() < least:
+        return None
+    if least and sample.duration_s > _LONGEST_FACTOR * info.duration_range_s[1]:
+        found = scores.argmax(axis=1)[scores.max(axis=1) >= least]
+        if (found == scores[best].argmax()).mean() < _ONE_ACTION:
+            return None
+    return replace(sample, joints=joints[best], duration_s=float(length_s[best]))
+
+
+def _judged(
+    model: Model, samples: Sequence[Sample], threshold: float, top: int
+) -> list[Prediction]:
+    scores, familiarity = model.score(*stacked(samples))
+    rows = zip(samples, scores, familiarity.tolist(), strict=True)
+    return [_judge(*row, model.info, threshold, top) for row in rows]
+
+
+def _judge(
     sample: Sample, scores: Floats, familiarity: float, info: ModelInfo, threshold: float, top: int
 ) -> Prediction:
     """Return the prediction that a sample's (classes,) scores and familiarity amount to."""

@@ -5,20 +5,16 @@ from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import ArrayLike
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper, numpy_helper
 
 from skelrec.base.arrays import Floats, Ints
 from skelrec.base.files import PathLike, atomic_write
-from skelrec.fitting.solver import NEAREST, SHARPNESS, Head
-from skelrec.model.info import ModelInfo
+from skelrec.model.builder import Builder, port
+from skelrec.model.head import SHARPNESS, Head
+from skelrec.model.info import ModelInfo, Reference
 
-_PREFIX = "skelrec.head."
 _OUTPUTS = ("scores", "familiarity", "window_scores")
 _REFERENCE = "skelrec.reference."
-
-Reference = tuple[Floats, Ints]
-"""Embeddings of varied motion, each with its class or -1: what `fit` tells new classes from."""
 
 
 def write_model(
@@ -27,10 +23,12 @@ def write_model(
     info: ModelInfo,
     head: Head | None = None,
     reference: Reference | None = None,
+    merged: tuple[str, ...] = (),
 ) -> None:
     """Write the model that `assemble_model` returns."""
+    model = assemble_model(encoder, info, head, reference, merged)
     with atomic_write(path) as partial:
-        partial.write_bytes(assemble_model(encoder, info, head, reference).SerializeToString())
+        partial.write_bytes(model.SerializeToString())
 
 
 def assemble_model(
@@ -38,16 +36,21 @@ def assemble_model(
     info: ModelInfo,
     head: Head | None = None,
     reference: Reference | None = None,
+    merged: tuple[str, ...] = (),
 ) -> onnx.ModelProto:
-    """Return a graph with the output `embedding` under this head, or else under its own."""
+    """Return a graph with the output `embedding` under this head, or else under its own.
+
+    Args:
+        merged: to keep both heads, the classes of the graph's own and then those of `head`.
+    """
     model = onnx.ModelProto()
     model.CopyFrom(encoder)
     graph = model.graph
-    if head is not None or not info.class_names:
-        _discard(graph.output, lambda port: port.name in _OUTPUTS)
-        _prune(graph)
     if head is not None:
-        _attach(graph, head)
+        _attach(graph, head, info.class_names, merged)
+    elif not info.class_names:
+        _discard(graph.output, lambda one: one.name in _OUTPUTS)
+    _prune(graph)
     if reference is not None:
         _store_reference(graph, *reference)
     helper.set_model_props(model, info.to_metadata())
@@ -79,7 +82,7 @@ def _store_reference(graph: onnx.GraphProto, embeddings: Floats, labels: Ints) -
 
 def _prune(graph: onnx.GraphProto) -> None:
     """Remove the nodes and constants that no output needs."""
-    needed = {port.name for port in graph.output}
+    needed = set(_outputs_of(graph))
     for node in reversed(graph.node):
         if needed.intersection(node.output):
             needed.update(_inputs_of(node), filter(None, node.output))
@@ -102,35 +105,65 @@ def _discard(items: Any, unwanted: Callable[[Any], bool]) -> None:
             del items[index]
 
 
-def _attach(graph: onnx.GraphProto, head: Head) -> None:
-    def constant(value: ArrayLike, dtype: type = np.float32) -> str:
-        name = f"{_PREFIX}constant{len(graph.initializer)}"
-        graph.initializer.append(numpy_helper.from_array(np.asarray(value, dtype), name))
-        return name
+def _head_nodes(node: Builder, head: Head) -> tuple[str, str, str, str]:
+    """Add the formulas of `Head`. Return its three outputs, and the share that any class fills."""
+    scores = node("Softmax", node("Gemm", "embedding", *head.ranking))
+    # The whitening is folded into the weights, so only the length has to be worked out.
+    mean, directions, gains = head.whitening
+    centred = node("Sub", "embedding", mean)
+    removed = node("MatMul", centred, directions * np.sqrt(1 - gains**2))
+    squares = node("Sub", *(node("ReduceSumSquare", rows, [1]) for rows in (centred, removed)))
+    length = node("Sqrt", node("Max", squares, 1e-24))
+    clips, windows = (
+        node("Add", node("Div", node("MatMul", centred, head.whitening.muted(w.T).T), length), b)
+        for w, b in (head.clips, head.windows)
+    )
+    likeness = node("ReduceSum", node("Mul", scores, clips), [1], keepdims=0)
+    familiarity = node("Sigmoid", node("Mul", node("Sub", likeness, 1.0), SHARPNESS))
+    sizes = [len(head.ranking.bias), 1]
+    window_scores, filled = node.several(2, "Split", node("Clip", windows, 0.0, 1.0), sizes, axis=1)
+    return scores, familiarity, window_scores, filled
 
-    def node(kind: str, *inputs: str, output: str = "", **attributes: int) -> str:
-        name = f"{_PREFIX}{kind}{len(graph.node)}"
-        graph.node.append(helper.make_node(kind, inputs, [output or name], name, None, None, None))
-        graph.node[-1].attribute.extend(helper.make_attribute(*item) for item in attributes.items())
-        return output or name
 
-    logits = node("Gemm", "embedding", constant(head.weight), constant(head.bias))
-    node("Softmax", logits, output="scores")
+def _joined_nodes(
+    node: Builder, base: list[str], added: tuple[str, ...], columns: Floats
+) -> tuple[str, ...]:
+    """Return the outputs over both heads' classes. Where the added head knows a clip, it wins."""
+    scores, familiarity, window_scores, filled = added
+    wins = node("Sigmoid", node("Mul", node("Sub", familiarity, 0.5), 8 * SHARPNESS))
+    wins = node("Unsqueeze", wins, [1])
+    shares = node("Mul", base[0], node("Sub", 1.0, wins)), node("Mul", scores, wins)
+    free = node("Clip", node("Sub", 1.5, node("Mul", filled, 2.0)), 0.0, 1.0)
+    if len(base) == 2:  # A model of format 1 has no window scores of its own.
+        base = [*base, node("Mul", base[0], node("Unsqueeze", base[1], [1]))]
+    windows = node("Concat", node("Mul", base[2], free), window_scores, axis=1)
+    return (
+        node("MatMul", node("Concat", *shares, axis=1), columns),
+        node("Max", base[1], familiarity),
+        node("Min", node("MatMul", windows, columns), 1.0),
+    )
 
-    known, last_axis = head.known, constant([1], np.int64)
-    point = node("Sub", "embedding", constant(known.origin))
-    along = node("MatMul", point, constant(known.directions))
-    if known.damping is None:
-        point = along
-    else:
-        point = node("Sub", point, node("MatMul", along, constant(known.damping)))
-    products = node("MatMul", point, constant(known.centres.T))
-    length = node("Add", node("ReduceL2", point, last_axis), constant(1e-12))
-    distances = node("Sub", constant(1), node("Div", products, length))
-    ratios = node("Div", constant(head.limits), node("Max", distances, constant(NEAREST)))
-    margin = node("Log", node("ReduceMax", ratios, last_axis, keepdims=0))
-    node("Sigmoid", node("Mul", margin, constant(SHARPNESS)), output="familiarity")
 
-    shapes: list[list[str | int]] = [["batch", len(head.bias)], ["batch"]]
-    for name, shape in zip(_OUTPUTS, shapes, strict=False):
-        graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
+def _attach(
+    graph: onnx.GraphProto, head: Head, names: tuple[str, ...], merged: tuple[str, ...]
+) -> None:
+    # A model may be fitted again and again, so every head needs names of its own.
+    prefix = f"skelrec.head{len(graph.node)}"
+    node = Builder(graph, prefix)
+    base = {name: f"{prefix}.{name}" for name in _OUTPUTS if name in _outputs_of(graph)}
+    for one in graph.node:
+        for tensors in (one.input, one.output):
+            tensors[:] = [base.get(name, name) for name in tensors]
+    _discard(graph.output, lambda one: one.name in _OUTPUTS)
+    _discard(graph.value_info, lambda one: one.name in _OUTPUTS)
+    outputs: tuple[str, ...] = _head_nodes(node, head)
+    if merged:
+        columns = np.equal.outer(merged, names).astype(np.float32)
+        outputs = _joined_nodes(node, list(base.values()), outputs, columns)
+    for name, tensor in zip(_OUTPUTS, outputs, strict=False):
+        node.rename(tensor, name)
+        graph.output.append(port(name, ["batch", *([] if name == "familiarity" else [len(names)])]))
+
+
+def _outputs_of(graph: onnx.GraphProto) -> list[str]:
+    return [one.name for one in graph.output]

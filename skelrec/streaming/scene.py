@@ -1,138 +1,188 @@
 """Everybody that one camera sees: a tick's frames in, windows to score and events out."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from skelrec.base.arrays import Floats, Ids, Times
+from skelrec.base.arrays import Floats, Times
+from skelrec.model.info import POSTURES
 from skelrec.model.model import Model
 from skelrec.model.prediction import enough_seen
-from skelrec.motion.cleaning import Track, clip_of
+from skelrec.model.sample import windows_of
+from skelrec.model.windows import SETTINGS, StreamSettings
+from skelrec.motion.cleaning import clip_of, nearest_partner, trusted_joints
 from skelrec.motion.gaps import MAX_GAP_S
-from skelrec.motion.geometry import mean_seen, squared_length
-from skelrec.motion.tracking import Person, Tracker
-from skelrec.streaming.cuts import Window
+from skelrec.motion.tracking import Person, PersonId, Tracker
+from skelrec.streaming.decoder import Decoder, Rules
 from skelrec.streaming.events import Event
-from skelrec.streaming.segmenter import Segmenter
-
-_PARTNER_REACH = 4.0  # in body sizes
-_PROVISIONAL_SHARE = 0.5  # of the threshold: half an action looks less familiar than all of it
+from skelrec.streaming.history import History
+from skelrec.streaming.intake import Tick
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Question:
-    """A window that the model is to score."""
+class Judged(NamedTuple):
+    """The windows of one person that ended at one tick, as the stream scored them.
 
-    segmenter: Segmenter
-    window: Window
+    `scores` is (windows, classes), and 0 where the class cannot last as long as the window, or too
+    little of the body was seen.
+    """
+
+    person: PersonId
+    start_s: Times
+    end_s: float
+    scores: Floats
+
+
+class _Followed(NamedTuple):
+    history: History
+    decoder: Decoder
+
+
+class _Windows(NamedTuple):
+    """What waits to be scored: `joints` is (lengths, frames, people, joints, dims)."""
+
+    decoder: Decoder
+    end_s: float
+    lengths: list[int]
     joints: Floats
-    duration_s: float
 
 
 class Scene:
-    """Each `observe` or `see_off` returns questions; once they are answered, call `events`."""
+    """After each `observe`, call `score_scenes` and then `events`."""
 
-    def __init__(self, model: Model, threshold: float) -> None:
+    def __init__(
+        self,
+        model: Model,
+        threshold: float | None = None,
+        on_judged: Callable[[Judged], None] | None = None,
+        settings: StreamSettings = SETTINGS,
+    ) -> None:
         model.require_classes()
-        self.model, self.threshold = model, threshold
+        self.model, self._on_judged = model, on_judged
+        threshold = model.info.threshold if threshold is None else threshold
+        self.rules = Rules(model.info, threshold, settings)
+        self.notes: tuple[str, ...] = ()
         self._tracker = Tracker()
-        self._present: dict[Person, Segmenter] = {}
-        self._seen: list[Segmenter] = []
-        self._gone: list[Segmenter] = []
+        self._present: dict[Person, _Followed] = {}
+        self._gone: list[_Followed] = []
+        self._unscored: list[_Windows] = []
+        self._postures: dict[History, tuple[float, str | None]] = {}
+        self._now_s = 0.0
 
-    def observe(self, joints: Floats, time_s: Times, ids: Ids | None) -> list[Question]:
-        """Take one tick's (frames, people, joints, dims), on the model's layout."""
-        seen = []
-        for person, (frames, places) in self._tracker.follow(joints, time_s, ids).items():
-            if person not in self._present:
-                self._present[person] = Segmenter(person.id, self.model.info)
-            self._present[person].trail.add(joints[frames, places], time_s[frames])
-            seen.append(self._present[person])
-        self._seen += seen
-        return [question for one in seen for question in self._ask(one, one.cutter.windows())]
-
-    def see_off(self, now_s: float) -> list[Question]:
-        """End the actions of those who have not been seen lately."""
-        gone = [
-            person
+    def observe(self, tick: Tick) -> None:
+        """Follow the people through a tick, and cut the windows that end with it."""
+        seen = [] if tick.recording is None else self._follow(tick)
+        ends = tick.now_s == math.inf
+        if not ends:
+            self._now_s = tick.now_s
+        elif tick.recording is not None:
+            self._now_s = float(tick.recording.time_s[-1])
+        gone = {
+            person: one
             for person, one in self._present.items()
-            if now_s - one.trail.last_seen_s >= MAX_GAP_S
-        ]
-        questions: list[Question] = []
-        for person in gone:
-            questions += self._ask(
-                self._present[person], self._present[person].cutter.windows(final=True)
-            )
-        self._gone += map(self._present.pop, gone)
-        if now_s == math.inf:  # time may start afresh
+            if tick.now_s - one.history.last_seen_s >= MAX_GAP_S
+        }
+        for history, decoder in seen:
+            if history.rested_s >= self.rules.settings.rest_s:
+                decoder.hold(history.last_seen_s)
+            elif not ends:
+                self._cut(history, decoder, self.rules.due(history.ticks, history.rested_s))
+        for history, decoder in gone.values():
+            self._cut(history, decoder, self.rules.due(0, history.rested_s, final=True))
+        for person, one in gone.items():
+            self._gone.append(self._present.pop(person))
+            self._postures.pop(one.history, None)
+        if ends:  # Time may start afresh.
             self._tracker = Tracker()
-        return questions
 
     def events(self) -> list[Event]:
-        events = [event for one in self._seen for event in one.ripe_events()]
-        events += [event for one in self._gone for event in one.ripe_events(final=True)]
-        self._seen, self._gone = [], []
+        """Return the events that have ended, in that order."""
+        events = [e for one in self._present.values() for e in one.decoder.events(self._now_s)]
+        events += [e for one in self._gone for e in one.decoder.events(self._now_s, final=True)]
+        self._gone = []
         return sorted(events, key=lambda event: event.end_s)
 
     def current(self) -> list[Event]:
-        """Return what each person seems to be doing. It changes none of the events to come."""
-        found = {}
-        questions: list[Question] = []
-        for one in self._present.values():
-            window, found[one] = one.under_way()
-            questions += self._ask(one, [window] if window else [])
-        least = self.threshold * _PROVISIONAL_SHARE
-        for question, label, score, familiarity in _answers(self.model, questions):
-            if familiarity >= least and label not in self.model.info.background:
-                person = question.segmenter.trail.person
-                found[question.segmenter] = Event(person, label, score, *question.window.times_s)
-        return [event for event in found.values() if event]
+        """Return what each person seems to be doing."""
+        shown = (one.decoder.current(self._now_s) for one in self._present.values())
+        return [event for event in shown if event]
 
-    def _ask(self, segmenter: Segmenter, windows: list[Window]) -> Iterator[Question]:
-        info = self.model.info
-        for window in windows:
-            span = window.start.tick.time_s, window.end.tick.time_s
-            own = segmenter.trail.track(*span)
-            partner = self._partner(segmenter, span) if info.people > 1 else None
-            clip = clip_of([track for track in (own, partner) if track], info.people)
-            yield Question(segmenter, window, clip.resampled(info.frames), clip.duration_s)
+    def postures(self) -> dict[PersonId, str]:
+        """Return how each person holds their body. Only those who moved are looked at again."""
+        if "posture" not in self.model.outputs:
+            return {}
+        settings, known = self.rules.settings, self._postures
+        stale = [
+            history
+            for history, _ in self._present.values()
+            if history not in known
+            or known[history][0] < history.last_seen_s - max(0, history.rested_s - settings.rest_s)
+        ]
+        if stale:
+            length_s = np.array([settings.tracing_s])
+            joints = np.concatenate([self._windows(history, length_s) for history in stale])
+            best = self.model.posture(joints, np.float32(length_s).repeat(len(stale))).argmax(1)
+            for history, index, seen in zip(stale, best, enough_seen(joints), strict=True):
+                known[history] = history.last_seen_s, POSTURES[index] if seen else None
+        return {history.person: name for history, (_, name) in known.items() if name}
 
-    def _partner(self, segmenter: Segmenter, span: tuple[float, float]) -> Track | None:
-        """Return the nearest other person, if they are within reach, for a two-person model."""
-        trail = segmenter.trail
-        others = [one.trail for one in self._present.values() if one is not segmenter]
-        if not others:
-            return None
-        centres = np.array([mean_seen(one.ticks[-1].pose) for one in others])
-        apart = np.sqrt(squared_length(centres - mean_seen(trail.ticks[-1].pose))) / trail.size
-        return others[apart.argmin()].track(*span) if apart.min() < _PARTNER_REACH else None
+    def _follow(self, tick: Tick) -> list[_Followed]:
+        part, rules = tick.recording, self.rules
+        assert part is not None
+        joints = trusted_joints(part.joints, part.confidence, part.layout, self.model.info.layout)
+        seen = []
+        for person, (frames, places) in self._tracker.follow(joints, part.time_s, part.ids).items():
+            own, time_s = joints[frames, places], part.time_s[frames]
+            if person not in self._present:
+                span_s = max(rules.lengths_s, default=0)
+                history = History(person.id, own, span_s, rules.settings.still)
+                decoder = Decoder(person.id, rules, float(time_s[0]))
+                self._present[person] = _Followed(history, decoder)
+            seen.append(self._present[person])
+            seen[-1].history.add(own, time_s)
+        self.notes += tuple(note for note in self._tracker.notes if note not in self.notes)
+        return seen
+
+    def _cut(self, history: History, decoder: Decoder, lengths: list[int]) -> None:
+        if lengths:
+            joints = self._windows(history, self.rules.plan.lengths_s[lengths])
+            self._unscored.append(_Windows(decoder, history.last_seen_s, lengths, joints))
+
+    def _windows(self, history: History, lengths_s: Times) -> Floats:
+        """Return the model's input for windows of rising length that end at the last sighting."""
+        info, end_s = self.model.info, history.last_seen_s
+        histories = [history]
+        if info.people > 1:
+            others = [one for one, _ in self._present.values() if one is not history]
+            poses = np.array([one.pose for one in (history, *others)])
+            partner = nearest_partner(poses[0], poses[1:])
+            histories += [] if partner is None else [others[partner]]
+        clip = clip_of([one.track(end_s - lengths_s[-1]) for one in histories], info.people)
+        return windows_of(clip, end_s - lengths_s, lengths_s, info.frames)
+
+    def _take(self, windows: _Windows, scores: Floats) -> None:
+        decoder, end_s, lengths, _ = windows
+        decoder.observe(end_s, lengths, scores)
+        if self._on_judged:
+            plan = self.rules.plan
+            start_s = end_s - plan.lengths_s[lengths]
+            self._on_judged(Judged(decoder.person, start_s, end_s, scores * plan.fits[lengths]))
 
 
-def answer(asked: Sequence[tuple[Scene, list[Question]]]) -> None:
-    """Score the questions of several rooms, with one batch for each model."""
-    batches: dict[tuple[Model, float], list[Question]] = {}
-    for room, questions in asked:
-        batches.setdefault((room.model, room.threshold), []).extend(questions)
-    for (model, threshold), questions in batches.items():
-        for question, label, score, familiarity in _answers(model, questions):
-            if familiarity >= threshold:
-                question.segmenter.consider(question.window, label, score, familiarity)
-
-
-def _answers(
-    model: Model, questions: list[Question]
-) -> Iterator[tuple[Question, str, float, float]]:
-    """Yield the best class, its score and the familiarity of each window that shows a body."""
-    if not questions:
-        return
-    joints = np.array([question.joints for question in questions])
-    duration_s = np.array([question.duration_s for question in questions], np.float32)
-    scores, familiarity = model.score(joints, duration_s)
-    columns = scores.argmax(axis=1), scores.max(axis=1), familiarity, enough_seen(joints)
-    for question, best, score, familiar, seen in zip(
-        questions, *(column.tolist() for column in columns), strict=True
-    ):
-        if seen:
-            yield question, model.info.class_names[best], score, familiar
+def score_scenes(scenes: Iterable[Scene]) -> None:
+    """Score the waiting windows of several scenes, in one batch for each model."""
+    batches: dict[Model, list[tuple[Scene, _Windows]]] = {}
+    for scene in scenes:
+        for windows in scene._unscored:
+            batches.setdefault(scene.model, []).append((scene, windows))
+        scene._unscored = []
+    for model, batch in batches.items():
+        joints = np.concatenate([windows.joints for _, windows in batch])
+        lengths_s = [scene.rules.lengths_s[i] for scene, windows in batch for i in windows.lengths]
+        scores = model.window_scores(joints, np.array(lengths_s, np.float32))
+        scores *= enough_seen(joints)[:, None]
+        first = 0
+        for scene, windows in batch:
+            scene._take(windows, scores[first : first + len(windows.lengths)])
+            first += len(windows.lengths)

@@ -1,37 +1,39 @@
 """Frames in, events out."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skelrec.errors import LayoutError
 from skelrec.layouts import Layout, get_layout, map_joints
-from skelrec.motion.cleaning import trusted_joints
+from skelrec.model.model import Model
 from skelrec.motion.recording import Recording
+from skelrec.motion.tracking import PersonId
 from skelrec.readers.options import ReadOptions
 from skelrec.streaming.events import Event
 from skelrec.streaming.intake import FrameIds, Intake, Tick, ticks_of
-from skelrec.streaming.scene import Question, Scene, answer
-
-if TYPE_CHECKING:
-    from skelrec.recognizer import Recognizer
-
-Work = tuple[Scene, list[Question]]
+from skelrec.streaming.scene import Judged, Scene, score_scenes
 
 
 class Stream:
-    """One camera's frames. Make it with `Recognizer.stream`, and push from one thread at a time."""
+    """One camera's frames. Make it with `Recognizer.stream`, and push from one thread at a time.
 
-    def __init__(self, recognizer: "Recognizer", options: ReadOptions) -> None:
-        self._recognizer = recognizer
+    Args:
+        model_for: gives the model for 2D or 3D joints.
+        threshold: the least score of an event; by default the model's own.
+    """
+
+    def __init__(
+        self, model_for: Callable[[int], Model], threshold: float | None, options: ReadOptions
+    ) -> None:
+        self._model_for, self._threshold = model_for, threshold
         self._intake = Intake(options)
         self._scene: Scene | None = None
         self._ticks: list[Tick] = []
-        self._current: list[Event] | None = None
         if options.layout is not None:
-            _scene_for(recognizer, get_layout(options.layout))  # an unfit layout fails at once
+            self._scene_for(get_layout(options.layout))  # An unfit layout fails at once.
 
     def push(
         self, joints: ArrayLike | None, time_s: float | None = None, ids: FrameIds = None
@@ -52,29 +54,39 @@ class Stream:
         return _work_off([self])[0] if self._ticks else []
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        """What has been assumed about the frames so far."""
-        return self._intake.notes
-
-    @property
     def current(self) -> list[Event]:
         """What is under way, at most one provisional event for each person."""
-        if self._current is None:
-            self._current = self._scene.current() if self._scene else []
-        return list(self._current)
+        return self._scene.current() if self._scene else []
+
+    @property
+    def postures(self) -> dict[PersonId, str]:
+        """Whether each person is "standing", "sitting" or "lying", if the model can tell."""
+        return self._scene.postures() if self._scene else {}
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What has been assumed about the frames so far."""
+        return self._intake.notes + (self._scene.notes if self._scene else ())
 
     def close(self) -> list[Event]:
         """Return the events that are still open. The stream can then be used afresh."""
         self._ticks += self._intake.close()
         return _work_off([self])[0]
 
-    def _next_work(self) -> Work | None:
+    def _scene_for(self, layout: Layout) -> Scene:
+        model = self._model_for(layout.dims)
+        _check_layout(layout, model)
+        return Scene(model, self._threshold)
+
+    def _observe_next(self) -> Scene | None:
         if not self._ticks:
             return None
-        tick, self._current = self._ticks.pop(0), None
+        tick = self._ticks.pop(0)
         if self._scene is None and tick.recording is not None:
-            self._scene = _scene_for(self._recognizer, tick.recording.layout)
-        return _advance(self._scene, tick) if self._scene else None
+            self._scene = self._scene_for(tick.recording.layout)
+        if self._scene:
+            self._scene.observe(tick)
+        return self._scene
 
 
 def push_all(pushes: Iterable[tuple[Any, ...]]) -> list[list[Event]]:
@@ -94,39 +106,43 @@ def push_all(pushes: Iterable[tuple[Any, ...]]) -> list[list[Event]]:
     return _work_off(streams)
 
 
-def find_events(recognizer: "Recognizer", recording: Recording) -> Iterator[Event]:
-    """Yield the events that pushing a recording's frames one by one would give."""
+def find_events(
+    model: Model,
+    threshold: float | None,
+    recording: Recording,
+    on_judged: Callable[[Judged], None] | None = None,
+    on_note: Callable[[str], None] | None = None,
+) -> Iterator[Event]:
+    """Yield the events that pushing a recording's frames one by one would give.
+
+    Args:
+        on_judged: takes the windows as they are scored.
+        on_note: takes, at the end, whatever was assumed in reading the frames and following the people.
+    """
     try:
-        scene = _scene_for(recognizer, recording.layout)
+        _check_layout(recording.layout, model)
     except LayoutError as error:
         raise LayoutError(f"{recording.source}: {error}") from error
+    scene = Scene(model, threshold, on_judged)
     for tick in ticks_of(recording):
-        yield from _conclude([_advance(scene, tick)])[0]
+        scene.observe(tick)
+        score_scenes([scene])
+        yield from scene.events()
+    if on_note:
+        for note in recording.notes + scene.notes:
+            on_note(note)
 
 
-def _scene_for(recognizer: "Recognizer", layout: Layout) -> Scene:
-    model = recognizer.model_for(layout.dims)
+def _check_layout(layout: Layout, model: Model) -> None:
     map_joints(np.empty((0, len(layout), layout.dims), np.float32), layout, model.info.layout)
-    return Scene(model, recognizer.threshold_of(model))
-
-
-def _advance(scene: Scene, tick: Tick) -> Work:
-    questions = []
-    if (part := tick.recording) is not None:
-        joints = trusted_joints(part.joints, part.confidence, part.layout, scene.model.info.layout)
-        questions = scene.observe(joints, part.time_s, part.ids)
-    return scene, questions + scene.see_off(tick.now_s)
 
 
 def _work_off(streams: list[Stream]) -> list[list[Event]]:
     """Return each stream's events, taking a tick from every stream at a time."""
     events: list[list[Event]] = [[] for _ in streams]
     while any(stream._ticks for stream in streams):
-        ended = _conclude([stream._next_work() for stream in streams])
-        events = [before + new for before, new in zip(events, ended, strict=True)]
+        scenes = [stream._observe_next() for stream in streams]
+        score_scenes(filter(None, scenes))
+        for own, scene in zip(events, scenes, strict=True):
+            own += scene.events() if scene else []
     return events
-
-
-def _conclude(works: list[Work | None]) -> list[list[Event]]:
-    answer([work for work in works if work and work[1]])
-    return [work[0].events() if work else [] for work in works]

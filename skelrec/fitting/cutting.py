@@ -1,0 +1,104 @@
+"""Finding the actions in class-folder files that nobody has cut."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from skelrec.base.arrays import Times
+from skelrec.fitting.kinds import are_still
+from skelrec.model.sample import active_span, windows_of
+from skelrec.motion.clips import Clip, sample_at
+from skelrec.motion.clipset import ClipSet
+from skelrec.motion.geometry import body_size, mean_seen, squared_length
+from skelrec.motion.marks import Mark
+
+_STEP_S = 1 / 15
+_SHORTEST_UNCUT_S = 4.0
+# Without rests, a movement counts as repeated and not as going on only if it is this slow, and if
+# the file is this long or among the few of its class.
+_SLOW_S, _LONG_S, _FEW_FILES = 1.0, 15.0, 2
+_REST_S = 0.35
+_PIECE_S = 4.0
+# A repetition goes this share of the usual way from rest; it starts and ends at the second share.
+_PEAK, _EDGE = 0.55, 0.3
+_LEAST_REACH = 0.15  # in body sizes
+_MARGIN_S = 0.15
+
+Spans = list[tuple[float, float]]
+
+
+class Cut(NamedTuple):
+    """What was found in a file: `kind` is "repetitions", "one action" or "ongoing"."""
+
+    file: str
+    kind: str
+    spans_s: Spans
+
+
+def with_actions_marked(clips: ClipSet, frames: int) -> tuple[ClipSet, tuple[Cut, ...]]:
+    """Return the set with marks on the files that hold more than one action, and those cuts."""
+    if clips.labels is None:
+        return clips, ()
+    marks, cuts = list(clips.marks), []
+    first_s, last_s = clips.time_s[clips.spans - (0, 1)].T
+    for index, label in enumerate(clips.labels.tolist()):
+        if marks[index] is None and last_s[index] - first_s[index] > 1.5:
+            few = (clips.labels == label).sum() <= _FEW_FILES
+            kind, spans_s = _actions_in(clips.clip(index), frames, bool(few))
+            if spans_s:
+                marks[index] = tuple(Mark(*span, clips.class_names[label]) for span in spans_s)
+                rounded = [(round(start, 2), round(end, 2)) for start, end in spans_s]
+                cuts.append(Cut(clips.names[index], kind, rounded))
+    return replace(clips, marks=tuple(marks)), tuple(cuts)
+
+
+def _actions_in(clip: Clip, frames: int, few_files: bool) -> tuple[str, Spans]:
+    first_s, duration_s = float(clip.time_s[0]), clip.duration_s
+    is_long = duration_s > _LONG_S or (few_files and duration_s > 2 * _PIECE_S)
+    spans_s = repetitions(clip) if duration_s > _SHORTEST_UNCUT_S else []
+    if len(spans_s) > 1:
+        rest_s = np.median([later[0] - earlier[1] for earlier, later in pairwise(spans_s)])
+        period_s = np.median(np.diff([start_s for start_s, _ in spans_s]))
+        if period_s > _SLOW_S and (is_long or (len(spans_s) > 2 and rest_s > _REST_S)):
+            return "repetitions", spans_s
+    start_s, end_s = active_span(clip.resampled(frames), duration_s) or (0, duration_s)
+    if is_long and max(end_s - start_s, duration_s - end_s) > 2 * _PIECE_S:
+        edges_s = first_s + np.linspace(0, duration_s, round(duration_s / _PIECE_S) + 1)
+        still = are_still(windows_of(clip, edges_s[:-1], np.diff(edges_s), frames))
+        # Getting into a pose is not the pose, and a break is not the movement.
+        pieces = zip(pairwise(edges_s.tolist()), still, strict=True)
+        return "ongoing", [span for span, one in pieces if one == (still.mean() > 0.5)]
+    if end_s - start_s < duration_s:
+        return "one action", [(first_s + start_s, first_s + end_s)]
+    return "", []
+
+
+def repetitions(clip: Clip) -> Spans:
+    """Return the stretches in which the first person leaves their resting pose and returns."""
+    time_s = np.arange(clip.time_s[0], clip.time_s[-1], _STEP_S)
+    away = _distance_from_rest(clip, time_s)
+    usual = float(np.quantile(away, 0.93))
+    floor = float(np.quantile(away, 0.15))
+    if usual - floor < _LEAST_REACH:
+        return []
+    level = (away - floor) / (usual - floor)
+    edges = np.flatnonzero(np.diff(np.r_[False, level > _EDGE, False])).reshape(-1, 2)
+    return [
+        (float(time_s[first] - _MARGIN_S), float(time_s[end - 1] + _MARGIN_S))
+        for first, end in edges
+        if level[first:end].max() > _PEAK and first > 0 and end < len(time_s)
+    ]
+
+
+def _distance_from_rest(clip: Clip, time_s: Times) -> Times:
+    shifts_s = np.array([-1, 0, 1]) * _STEP_S
+    poses = sample_at(clip.joints[:, 0], clip.time_s, time_s[:, None] + shifts_s).mean(axis=1)
+    poses = (poses - mean_seen(poses)[:, None]) / np.nanmedian(body_size(poses))
+    samples = poses[:: len(poses) // 200 + 1]
+    apart = np.sqrt(np.nan_to_num(mean_seen(squared_length(poses[:, None] - samples)[..., None])))
+    apart = apart[..., 0]
+    ends = np.r_[: round(1 / _STEP_S), -round(1 / _STEP_S) : 0]
+    cost = np.quantile(apart, 0.3, axis=0) + 0.3 * np.median(apart[ends], axis=0)
+    return apart[:, cost.argmin()] * 3

@@ -1,0 +1,70 @@
+"""Streaming the scenes that a head learned from, each stretch with a head that never saw it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from skelrec.base.arrays import Times
+from skelrec.base.parallel import Progress, batched
+from skelrec.fitting.learning import Learned
+from skelrec.fitting.scenes import MarkedScene
+from skelrec.model.model import Model
+from skelrec.model.sample import windows_of
+from skelrec.motion.clipset import ClipSet
+from skelrec.motion.marks import Mark
+from skelrec.streaming.decoder import Decoder, Rules
+from skelrec.streaming.events import Event
+from skelrec.streaming.intake import TICK_S
+from skelrec.streaming.matching import Match, match_events
+
+_STREAMED_S = 420.0  # in all; more would only make `fit` slow
+_TICKS_A_BATCH = 64
+
+
+def held_out_matches(
+    base: Model, actions: ClipSet, learned: Learned, progress: Progress
+) -> list[Match]:
+    """Return the events of the scenes beside their marks, for the classes that could be tested."""
+    names, labels = actions.class_names, actions.require_labels()
+    tested = {names[label] for label in labels[learned.held_out.tested]}
+    tested.difference_update(learned.info.background)
+    rules, matches = Rules(learned.info, learned.info.threshold), []
+    scenes = [scene for scene in learned.scenes if len(scene.actions)] if tested else []
+    total_s = sum(np.ptp(scene.clip.time_s) for scene in scenes)
+    # Of long data, the beginnings of some scenes are streamed, up to the end of an action.
+    chosen = scenes[:: len(scenes) // 40 + 1]
+    for done, scene in enumerate(chosen, 1):
+        first_s, last_s = scene.clip.time_s[[0, -1]]
+        if total_s > _STREAMED_S:
+            ends_s = scene.spans_s[:, 1]
+            enough = ends_s >= first_s + _STREAMED_S / len(chosen)
+            last_s = ends_s[enough].min() if enough.any() else last_s
+        marks = [
+            Mark(start_s, end_s, names[labels[action]])
+            for action, (start_s, end_s) in zip(scene.actions, scene.spans_s.tolist(), strict=True)
+            if start_s < last_s
+        ]
+        ticks_s = np.arange(first_s + TICK_S, last_s + 2 * TICK_S, TICK_S)
+        matches += match_events(list(_events(base, learned, rules, scene, ticks_s)), marks)
+        progress(done, len(chosen), "streaming held-out actions")
+    return [match for match in matches if match.label in tested]
+
+
+def _events(
+    base: Model, learned: Learned, rules: Rules, scene: MarkedScene, ticks_s: Times
+) -> Iterator[Event]:
+    decoder, last = Decoder(0, rules, float(scene.clip.time_s[0])), len(ticks_s) - 1
+    for ticks in batched(range(len(ticks_s)), _TICKS_A_BATCH):
+        due = [rules.due(tick, final=tick == last) for tick in ticks]
+        counts = list(map(len, due))
+        length_s = rules.plan.lengths_s[[index for own in due for index in own]]
+        start_s = ticks_s[ticks].repeat(counts) - length_s
+        joints = windows_of(scene.clip, start_s, length_s, base.info.frames)
+        features = learned.head.whitening.features(base.embed(joints, length_s.astype(np.float32)))
+        folds = learned.folds[scene.nearest(start_s + length_s / 2)]
+        scores = np.zeros((len(features), len(rules.names)), np.float32)
+        for fold, windows in learned.fold_windows.items():
+            scores[folds == fold] = windows(features[folds == fold])[:, :-1].clip(0, 1)
+        for tick, own, rows in zip(ticks, due, np.split(scores, np.cumsum(counts)), strict=False):
+            decoder.observe(ticks_s[tick], own, rows)
+            yield from decoder.events(ticks_s[tick], final=tick == last)

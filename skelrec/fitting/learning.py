@@ -1,0 +1,266 @@
+"""Teaching a head what each action is, where it starts and ends, and what is none of them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from skelrec.base.arrays import Floats, Ints, Mask
+from skelrec.base.parallel import Progress, batched, silent
+from skelrec.fitting.augment import improvised, varied
+from skelrec.fitting.folds import assign_folds, duplicate_pairs
+from skelrec.fitting.kinds import held_classes, ongoing_classes
+from skelrec.fitting.scenes import (
+    MarkedScene,
+    draw_windows,
+    marked_scenes,
+    spliced,
+    window_targets,
+)
+from skelrec.fitting.solver import HeldOut, Ridge, ranking_of, whitening_of
+from skelrec.model.head import Head, Affine, Whitening
+from skelrec.model.info import DEFAULT_THRESHOLD, ModelInfo, Reference
+from skelrec.model.model import Model
+from skelrec.model.sample import windows_of
+from skelrec.model.windows import WindowPlan
+from skelrec.motion.clipset import ClipSet
+
+_BATCH = 256
+_VERSIONS_IN_ALL, _MOST_VERSIONS = 2400, 32
+_WINDOWS_AN_ACTION, _WINDOWS = 100, (1500, 6000)
+_SPLICED_ACTIONS = (60, 1200)
+_IMPROVISED = 500
+# The strongest versions stand for strangers, so that a model of one person's clips accepts others.
+_STRENGTHS = (0.9, 2.4)
+_CLIP_PENALTY, _WINDOW_PENALTY = 3.0, 1.0
+# The reference sample comes from other sensors, so much of it would teach the sensor, not the action.
+_CLIP_REFERENCE_WEIGHT, _WINDOW_REFERENCE_WEIGHT = 0.05, 0.5
+# A typical held-out clip is this many times as like its class as the limit of unknown asks, and a
+# typical held-out window of a whole action gets this score.
+_TYPICAL_LIKENESS, _TYPICAL_SCORE = 1.9, 0.85
+
+
+class Learned(NamedTuple):
+    """A head, and what is needed to say how good it is.
+
+    Attributes:
+        folds: each action's fold.
+        familiar: whether each action was known when it was held out.
+        scenes: marked recordings if every class has some, and otherwise spliced clips.
+        fold_windows: for each fold, `Head.windows` as it was learned without that fold.
+    """
+
+    info: ModelInfo
+    head: Head
+    held_out: HeldOut
+    folds: Ints
+    familiar: Mask
+    duplicates: int
+    scenes: list[MarkedScene]
+    scenes_are_real: bool
+    fold_windows: dict[int, Affine]
+
+
+def learn_head(
+    base: Model,
+    clips: ClipSet,
+    *,
+    actions: ClipSet | None = None,
+    ranking: Affine | None = None,
+    background: Collection[str] = (),
+    reference: Reference | None = None,
+    kept: Collection[int] = (),
+    progress: Progress = silent,
+) -> Learned:
+    """Learn the classes of labelled or marked clips on the base's layout.
+
+    Args:
+        actions: those of `clips.cut()` to learn from; by default all.
+        ranking: a probe's logits, whose order of the classes is kept.
+        reference: the base's sample of other motion.
+        kept: the base's classes that the new ones must not take over.
+    """
+    actions = clips.cut() if actions is None else actions
+    labels, names = actions.require_labels(), actions.class_names
+    joints, duration_s = actions.resampled(base.info.frames)
+    lesson = _Lesson(base, actions, np.random.default_rng(0), progress)
+    versions = lesson.versions(joints, duration_s)
+    folds = assign_folds(versions[:, 0], labels, actions.subjects)
+    logits, held_out = ranking_of(versions, labels, folds, len(names), ranking)
+
+    others = lesson.improvised(joints, duration_s)
+    rows = versions.reshape(-1, versions.shape[2])
+    whitening = whitening_of(reference[0] if reference else np.vstack([rows, others]))
+    clip_ridge, window_ridge = Ridge(_CLIP_PENALTY), Ridge(_WINDOW_PENALTY)
+    targets = np.eye(len(names), dtype=np.float32)[labels].repeat(versions.shape[1], axis=0)
+    clip_ridge.add(whitening.features(rows), targets, folds.repeat(versions.shape[1]))
+    negatives = [(others, 1.0, 1.0)]
+    if reference:
+        stays = np.isin(reference[1], list(kept))
+        negatives += [
+            (reference[0][stays], 1.0, 1.0),
+            (reference[0][~stays], _CLIP_REFERENCE_WEIGHT, _WINDOW_REFERENCE_WEIGHT),
+        ]
+    for embeddings, clip_weight, window_weight in negatives:
+        features = whitening.features(embeddings)
+        zeros = np.zeros((len(features), len(names) + 1), np.float32)
+        clip_ridge.add(features, zeros[:, 1:], weight=clip_weight)
+        window_ridge.add(features, zeros, weight=window_weight)
+
+    held = held_classes(joints, labels, len(names))
+    ongoing = held | np.isin(names, list(background))
+    ongoing |= ongoing_classes(base, whitening, joints, duration_s, labels, len(names))
+    info = _described(base.info, actions, duration_s, background, held, ongoing)
+    real = marked_scenes(clips, actions)
+    joined = lesson.spliced(folds, held[labels])
+    lengths_s = WindowPlan.of(replace(info, background=())).lengths_s
+    whole = lesson.teach_windows(window_ridge, whitening, real, joined, lengths_s, folds, ongoing)
+
+    features = whitening.features(versions[:, 0])
+    likeness = _held_out(clip_ridge, features, labels, folds, held_out.tested)[0]
+    # However hard the classes are to tell apart, nine in ten held-out clips are accepted.
+    limit = max(min(np.median(likeness) / _TYPICAL_LIKENESS, np.quantile(likeness, 0.1)), 0.02)
+    scores, fold_windows = _held_out(
+        window_ridge, whole[0], labels[whole[1]], folds[whole[1]], held_out.tested[whole[1]]
+    )
+    gain = float(np.clip(_TYPICAL_SCORE / max(np.median(scores), 0.01), 0.8, 3))
+    head = Head(
+        logits, whitening, clip_ridge.solved().scaled(1 / limit), window_ridge.solved().scaled(gain)
+    )
+    covered = {label for scene in real for label in labels[scene.actions]} == set(labels)
+    return Learned(
+        info,
+        head,
+        held_out,
+        folds,
+        likeness >= limit,
+        len({max(pair) for pair in duplicate_pairs(versions[:, 0])}),
+        real if covered else joined,
+        covered,
+        {fold: linear.scaled(gain) for fold, linear in fold_windows.items()},
+    )
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """Makes the examples that a head learns from, and embeds them."""
+
+    base: Model
+    actions: ClipSet
+    rng: np.random.Generator
+    progress: Progress
+
+    def versions(self, joints: Floats, duration_s: Floats) -> Floats:
+        """Return (clips, versions, embedding): each clip as it is, then as others might do it."""
+        clips, parts = len(joints), []
+        versions = min(_MOST_VERSIONS, max(1, _VERSIONS_IN_ALL // clips))
+        for version, strength in enumerate(np.linspace(*_STRENGTHS, versions).tolist()):
+            for rows in batched(range(clips), _BATCH):
+                inputs = joints[rows], duration_s[rows]
+                if version:
+                    inputs = varied(*inputs, self.base.info.layout, self.rng, strength)
+                parts.append(self.base.embed(*inputs))
+                self.progress(version * clips + rows[-1] + 1, clips * versions, "embedding")
+        return np.concatenate(parts).reshape(versions, clips, -1).swapaxes(0, 1)
+
+    def improvised(self, joints: Floats, duration_s: Floats) -> Floats:
+        rows, layout = self.rng.integers(len(joints), size=_IMPROVISED), self.base.info.layout
+        gestures = improvised(joints[rows], layout, self.rng)
+        return self.base.embed(*varied(gestures, duration_s[rows], layout, self.rng))
+
+    def spliced(self, folds: Ints, held: Mask) -> list[MarkedScene]:
+        """Return a scene for each fold. Few actions appear repeatedly, and of many only a part."""
+        count, labels = len(folds), self.actions.require_labels()
+        fewest, most = _SPLICED_ACTIONS
+        chosen = np.tile(np.arange(count), -(-fewest // count))
+        if count > most:
+            weights = 1 / np.bincount(labels)[labels]
+            chosen = self.rng.choice(count, most, replace=False, p=weights / weights.sum())
+        return [
+            spliced(self.actions, self.rng.permutation(own), held, self.rng)
+            for own in (chosen[folds[chosen] == fold] for fold in np.unique(folds[chosen]))
+        ]
+
+    def teach_windows(
+        self,
+        ridge: Ridge,
+        whitening: Whitening,
+        real: list[MarkedScene],
+        joined: list[MarkedScene],
+        lengths_s: np.ndarray,
+        folds: Ints,
+        ongoing: Mask,
+    ) -> tuple[Floats, Ints]:
+        """Add windows to the regression. Return the features and actions of the whole ones."""
+        labels, info, rng = self.actions.require_labels(), self.base.info, self.rng
+        total = max(np.clip(_WINDOWS_AN_ACTION * len(labels), *_WINDOWS), 80 * len(ongoing))
+        drawn = []
+        for scenes in filter(None, (real, joined)):
+            sizes = np.array(
+                [len(scene.actions) + np.ptp(scene.clip.time_s) / 10 for scene in scenes]
+            )
+            counts = rng.multinomial(
+                total // (1 + bool(real)), (sizes + 1e-9) / (sizes + 1e-9).sum()
+            )
+            for scene, count in zip(scenes, counts.tolist(), strict=True):
+                start_s, length_s = draw_windows(scene, count, lengths_s, ongoing[labels], rng)
+                drawn.append(
+                    (
+                        windows_of(scene.clip, start_s, length_s, info.frames),
+                        length_s.astype(np.float32),
+                        window_targets(scene, start_s, length_s, labels, ongoing),
+                        scene.nearest(start_s + length_s / 2),
+                    )
+                )
+        joints, length_s, targets, nearest = map(np.concatenate, zip(*drawn, strict=True))
+        order, parts = rng.permutation(len(joints)), []
+        batches = np.array_split(order, -(-len(order) // _BATCH))
+        for rows, strength in zip(batches, np.linspace(*_STRENGTHS, len(batches)), strict=True):
+            inputs = varied(joints[rows], length_s[rows], info.layout, rng, float(strength), False)
+            parts.append(whitening.features(self.base.embed(*inputs)))
+            self.progress(len(parts), len(batches), "learning where actions start and end")
+        features, targets, nearest = np.concatenate(parts), targets[order], nearest[order]
+        ridge.add(features, targets, np.where(nearest < 0, -1, folds[nearest]))
+        own = targets[np.arange(len(targets)), labels[nearest]]
+        whole = own >= min(1, own.max())
+        return features[whole], nearest[whole]
+
+
+def _held_out(
+    ridge: Ridge, features: Floats, labels: Ints, folds: Ints, tested: Mask
+) -> tuple[Floats, dict[int, Affine]]:
+    """Return each row's output for its own class, if possible without its fold; and those maps."""
+    by_fold = dict(ridge.by_fold())
+    outputs = ridge.solved()(features)
+    for fold, linear in by_fold.items():
+        rows = tested & (folds == fold)
+        outputs[rows] = linear(features[rows])
+    return outputs[np.arange(len(labels)), labels], by_fold
+
+
+def _described(
+    base: ModelInfo,
+    actions: ClipSet,
+    duration_s: Floats,
+    background: Collection[str],
+    held: Mask,
+    ongoing: Mask,
+) -> ModelInfo:
+    labels, names = actions.require_labels(), actions.class_names
+    durations_s = [duration_s[labels == label] for label in range(len(names))]
+    # One clip that was cut far too long must not make a stream score long windows for ever.
+    spans_s = [np.quantile(own if len(own) else duration_s, (0.05, 0.95)) for own in durations_s]
+    events = ~np.isin(names, list(background))
+    return replace(
+        base,
+        class_names=names,
+        background=tuple(name for name in names if name in background),
+        threshold=DEFAULT_THRESHOLD,
+        duration_range_s=(float(duration_s.min()), float(duration_s.max())),
+        class_durations_s=tuple((float(low), float(high)) for low, high in spans_s),
+        ongoing=tuple(names[label] for label in np.flatnonzero(ongoing & events)),
+        held=tuple(names[label] for label in np.flatnonzero(held & events)),
+        loose_from_s=0.0,
+        trained_on=tuple(actions.fingerprints()),
+    )

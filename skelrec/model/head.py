@@ -1,0 +1,57 @@
+"""Everything after the embedding in a fitted model, which `writer` turns into graph nodes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from skelrec.base.arrays import Floats
+
+SHARPNESS = 5.0
+
+
+class Affine(NamedTuple):
+    """A weight (inputs, outputs) and a bias (outputs,)."""
+
+    weight: Floats
+    bias: Floats
+
+    def __call__(self, rows: Floats) -> Floats:
+        return rows @ self.weight + self.bias
+
+    def scaled(self, factor: float) -> "Affine":
+        return Affine(self.weight * np.float32(factor), self.bias * np.float32(factor))
+
+
+class Whitening(NamedTuple):
+    """Mutes the orthonormal `directions` in which all motion varies most, each to its `gains`."""
+
+    mean: Floats
+    directions: Floats
+    gains: Floats
+
+    def muted(self, rows: Floats) -> Floats:
+        return rows - (rows @ self.directions * (1 - self.gains)) @ self.directions.T
+
+    def features(self, embeddings: Floats) -> Floats:
+        """Return the whitened embeddings, scaled to unit length."""
+        rows = self.muted(embeddings - self.mean)
+        return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12)
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """Three linear maps. With `x = whitening.features(embedding)`:
+
+    scores        = softmax(ranking(embedding))
+    familiarity   = sigmoid(SHARPNESS * (scores · clips(x) - 1))
+    window_scores = clip(windows(x), 0, 1)
+
+    `windows` has one more output than there are classes: the share of the window that any of them
+    fills. It silences a base model's classes while one of the added ones is under way.
+    """
+
+    ranking: Affine
+    whitening: Whitening
+    clips: Affine
+    windows: Affine

@@ -1,0 +1,180 @@
+"""Turning one person's window scores into events, by non-maximum suppression over time.
+
+A window above the threshold is a proposal. It becomes an event if no better proposal overlaps it
+by the time that it has waited, and no earlier event does. An ongoing action is one proposal, which
+grows for as long as short windows still show it.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from skelrec.base.arrays import Floats, Ints
+from skelrec.model.info import ModelInfo
+from skelrec.model.windows import SETTINGS, StreamSettings, WindowPlan
+from skelrec.motion.tracking import PersonId
+from skelrec.streaming.events import Event
+from skelrec.streaming.intake import TICK_S
+
+
+@dataclass(eq=False, slots=True)
+class Proposal:
+    """A possible event. `scored_s` is the end of the last window that supported it."""
+
+    label: int
+    score: float
+    start_s: float
+    end_s: float
+    scored_s: float
+
+    @property
+    def length_s(self) -> float:
+        return self.end_s - self.start_s
+
+    def overlap_s(self, other: "Proposal") -> float:
+        return min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
+
+    def cover(self, start_s: float, end_s: float, scored_s: float) -> None:
+        self.start_s, self.end_s = min(self.start_s, start_s), max(self.end_s, end_s)
+        self.scored_s = scored_s
+
+
+class Rules:
+    """What the decoders of all the people before one model share."""
+
+    def __init__(
+        self, info: ModelInfo, threshold: float, settings: StreamSettings = SETTINGS
+    ) -> None:
+        self.names, self.threshold, self.settings = info.class_names, threshold, settings
+        self.plan = WindowPlan.of(info, settings)
+        self.lengths_s: list[float] = self.plan.lengths_s.tolist()
+        self.events = {i for i, name in enumerate(self.names) if name not in info.background}
+        self.ongoing = {i for i in self.events if self.names[i] in info.ongoing}
+        self.held = {i for i in self.ongoing if self.names[i] in info.held}
+        self._strides = [max(1, round(s * settings.stride_share / TICK_S)) for s in self.lengths_s]
+
+    def due(self, tick: int, rested_s: float = 0, final: bool = False) -> list[int]:
+        """Return the lengths to score at a person's nth tick. Long ones take turns until the end."""
+        return [
+            index
+            for index, stride in enumerate(self._strides)
+            if (final or (tick + index) % stride == 0)
+            and rested_s < min(self.lengths_s[index] + stride * TICK_S, self.settings.rest_s)
+        ]
+
+
+class Decoder:
+    """At each tick, call `observe` with the windows that end then, and then `events`."""
+
+    def __init__(self, person: PersonId, rules: Rules, first_s: float) -> None:
+        self.person, self._rules, self._first_s = person, rules, first_s
+        self._proposals: list[Proposal] = []
+        self._ongoing: dict[int, Proposal] = {}  # with a score of 0 until a window confirms it
+        self._given: list[Proposal] = []
+        self._shown: Proposal | None = None
+        self._traced_s = -math.inf
+
+    def observe(self, end_s: float, lengths: Ints | list[int], scores: Floats) -> None:
+        """Take the (windows, classes) scores of the plan's `lengths`, all ending at `end_s`."""
+        rules = self._rules
+        sustained = rules.threshold * rules.settings.sustain_share
+        fitting = scores * rules.plan.fits[lengths]
+        labels, bests = fitting.argmax(axis=1).tolist(), fitting.max(axis=1).tolist()
+        under_way = []
+        for row, (index, label, score) in enumerate(zip(lengths, labels, bests, strict=True)):
+            start_s = max(end_s - rules.lengths_s[index], self._first_s)
+            if index == rules.plan.tracing:
+                going_on = np.flatnonzero(scores[row] > sustained).tolist()
+                self._trace(rules.ongoing.intersection(going_on), (start_s + end_s) / 2, end_s)
+            if score > sustained and label in rules.events:
+                window = Proposal(label, score, start_s, end_s, end_s)
+                if not any(self._compete(window, event) for event in self._given):
+                    under_way.append(window)
+                    if score > rules.threshold:
+                        self._propose(window)
+        self._show(under_way, end_s)
+
+    def hold(self, end_s: float) -> None:
+        """Take a tick in which the person kept still, so that a pose goes on without the model."""
+        poses = self._rules.held.intersection(self._ongoing)
+        going_on = {label for label in poses if self._ongoing[label].scored_s >= self._traced_s}
+        self._trace(going_on, end_s - self._rules.settings.tracing_s / 2, end_s)
+        self._show([], end_s)
+
+    def events(self, now_s: float, final: bool = False) -> list[Event]:
+        """Return the events whose wait is over; with `final`, all that are open."""
+        settings, events = self._rules.settings, []
+        ranked = sorted([*self._proposals, *self._ongoing.values()], key=lambda one: -one.score)
+        standing: list[Proposal] = []
+        for one in ranked:
+            length_s = min(one.length_s, settings.ongoing_s[1])
+            wait_s = max(settings.wait_s, settings.wait_share * length_s)
+            waiting = not final and now_s - one.scored_s < wait_s - TICK_S / 2
+            beaten = any(self._loses(one, other) for other in (*standing, *self._given))
+            if one.score and not beaten:
+                standing.append(one)
+            if not waiting:
+                if one.label in self._rules.ongoing:
+                    del self._ongoing[one.label]
+                else:
+                    self._proposals.remove(one)
+                if one.score and not beaten:
+                    events.append(one)
+        if events:
+            oldest_s = now_s - 2 * self._rules.lengths_s[-1]
+            self._given = [one for one in self._given if one.end_s > oldest_s] + events
+        return [self._event(one, now_s) for one in events]
+
+    def current(self, now_s: float) -> Event | None:
+        """Return what the person seems to be doing."""
+        shown = self._shown
+        if shown is None or now_s - shown.scored_s > self._rules.settings.linger_s:
+            return None
+        return self._event(shown, now_s)
+
+    def _trace(self, labels: set[int], middle_s: float, end_s: float) -> None:
+        # A window shows an action once that fills half of it, so its middle marks the edges.
+        self._traced_s = end_s
+        for label in labels:
+            new = Proposal(label, 0.0, middle_s, middle_s, end_s)
+            self._ongoing.setdefault(label, new).cover(middle_s, middle_s, end_s)
+
+    def _propose(self, window: Proposal) -> None:
+        if window.label not in self._rules.ongoing:
+            self._proposals.append(window)
+            return
+        inset_s = window.length_s * self._rules.settings.overlap_share / 2
+        span = window.start_s + inset_s, window.end_s - inset_s, window.end_s
+        action = self._ongoing.setdefault(window.label, Proposal(window.label, 0.0, *span))
+        if window.score > action.score:
+            action.score = window.score
+            action.cover(*span)
+
+    def _compete(self, one: Proposal, other: Proposal) -> bool:
+        shorter_s = min(one.length_s, other.length_s)
+        return one.overlap_s(other) > self._rules.settings.overlap_share * shorter_s
+
+    def _loses(self, one: Proposal, better: Proposal) -> bool:
+        if one.label in self._rules.ongoing:  # A brief action does not undo a long walk.
+            return one.overlap_s(better) > one.length_s / 2
+        return self._compete(one, better)
+
+    def _show(self, windows: list[Proposal], end_s: float) -> None:
+        """Keep the shown class while anything supports it, unless a proposal plainly beats it."""
+        windows += [one for one in self._ongoing.values() if one.score and one.scored_s == end_s]
+        if not windows:
+            return
+        best, shown = max(windows, key=lambda one: one.score), self._shown
+        if shown and end_s - shown.scored_s <= self._rules.settings.linger_s:
+            if own := [one for one in windows if one.label == shown.label]:
+                shown.score = max(one.score for one in own)
+                shown.cover(min(one.start_s for one in own), end_s, end_s)
+            lately = end_s - shown.scored_s < self._rules.settings.wait_s
+            if best.score <= max(self._rules.threshold, shown.score * lately):
+                return
+        self._shown = Proposal(best.label, best.score, best.start_s, end_s, end_s)
+
+    def _event(self, one: Proposal, now_s: float) -> Event:
+        name = self._rules.names[one.label]
+        return Event(self.person, name, one.score, one.start_s, one.end_s, now_s)
