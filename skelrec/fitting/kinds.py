@@ -45,10 +45,9 @@ def ongoing_classes(
     for label in np.unique(labels):
         own = np.flatnonzero(labels == label)[:_CLIPS_A_CLASS]
         clips = joints[own], duration_s[own]
-        ongoing[label] = np.median(list(map(_periodicity, *clips))) > _PERIODIC or (
-            np.median(duration_s[own]) >= _LONG_S
-            and _uniformity(base, whitening, *clips) > _UNIFORM
-        )
+        repeats = np.median(list(map(_periodicity, *clips))) > _PERIODIC
+        long = np.median(duration_s[own]) >= _LONG_S
+        ongoing[label] = repeats or (long and _uniformity(base, whitening, *clips) > _UNIFORM)
     return ongoing
 
 

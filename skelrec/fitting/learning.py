@@ -18,7 +18,7 @@ from skelrec.fitting.scenes import (
     spliced,
     window_targets,
 )
-from skelrec.fitting.solver import HeldOut, Ridge, ranking_of, whitening_of
+from skelrec.fitting.solver import HeldOut, Linear, Ridge, ranking_of, whitening_of
 from skelrec.model.head import Head, Affine, Whitening
 from skelrec.model.info import DEFAULT_THRESHOLD, ModelInfo, Reference
 from skelrec.model.model import Model
@@ -34,11 +34,11 @@ _IMPROVISED = 500
 # The strongest versions stand for strangers, so that a model of one person's clips accepts others.
 _STRENGTHS = (0.9, 2.4)
 _CLIP_PENALTY, _WINDOW_PENALTY = 3.0, 1.0
-# The reference sample comes from other sensors, so much of it would teach the sensor, not the action.
+# The reference sample is of other sensors, so at full weight it would teach the sensor.
 _CLIP_REFERENCE_WEIGHT, _WINDOW_REFERENCE_WEIGHT = 0.05, 0.5
 # A typical held-out clip is this many times as like its class as the limit of unknown asks, and a
 # typical held-out window of a whole action gets this score.
-_TYPICAL_LIKENESS, _TYPICAL_SCORE = 1.9, 0.85
+_TYPICAL_LIKENESS, _TYPICAL_SCORE = 1.9, 0.5
 
 
 class Learned(NamedTuple):
@@ -67,7 +67,7 @@ def learn_head(
     clips: ClipSet,
     *,
     actions: ClipSet | None = None,
-    ranking: Affine | None = None,
+    ranking: Linear | None = None,
     background: Collection[str] = (),
     reference: Reference | None = None,
     kept: Collection[int] = (),
@@ -120,11 +120,12 @@ def learn_head(
     features = whitening.features(versions[:, 0])
     likeness = _held_out(clip_ridge, features, labels, folds, held_out.tested)[0]
     # However hard the classes are to tell apart, nine in ten held-out clips are accepted.
-    limit = max(min(np.median(likeness) / _TYPICAL_LIKENESS, np.quantile(likeness, 0.1)), 0.02)
+    low, typical = np.quantile(likeness, (0.1, 0.5)).tolist()
+    limit = max(min(typical / _TYPICAL_LIKENESS, low), 0.02)
     scores, fold_windows = _held_out(
         window_ridge, whole[0], labels[whole[1]], folds[whole[1]], held_out.tested[whole[1]]
     )
-    gain = float(np.clip(_TYPICAL_SCORE / max(np.median(scores), 0.01), 0.8, 3))
+    gain = float(np.clip(_TYPICAL_SCORE / max(np.median(scores), 0.01), 1, 3))
     head = Head(
         logits, whitening, clip_ridge.solved().scaled(1 / limit), window_ridge.solved().scaled(gain)
     )
@@ -197,12 +198,8 @@ class _Lesson:
         total = max(np.clip(_WINDOWS_AN_ACTION * len(labels), *_WINDOWS), 80 * len(ongoing))
         drawn = []
         for scenes in filter(None, (real, joined)):
-            sizes = np.array(
-                [len(scene.actions) + np.ptp(scene.clip.time_s) / 10 for scene in scenes]
-            )
-            counts = rng.multinomial(
-                total // (1 + bool(real)), (sizes + 1e-9) / (sizes + 1e-9).sum()
-            )
+            sizes = np.array([len(one.actions) + one.clip.duration_s / 10 for one in scenes])
+            counts = rng.multinomial(total // (1 + bool(real)), sizes / sizes.sum())
             for scene, count in zip(scenes, counts.tolist(), strict=True):
                 start_s, length_s = draw_windows(scene, count, lengths_s, ongoing[labels], rng)
                 drawn.append(
@@ -213,11 +210,11 @@ class _Lesson:
                         scene.nearest(start_s + length_s / 2),
                     )
                 )
-        joints, length_s, targets, nearest = map(np.concatenate, zip(*drawn, strict=True))
+        joints, duration_s, targets, nearest = map(np.concatenate, zip(*drawn, strict=True))
         order, parts = rng.permutation(len(joints)), []
         batches = np.array_split(order, -(-len(order) // _BATCH))
         for rows, strength in zip(batches, np.linspace(*_STRENGTHS, len(batches)), strict=True):
-            inputs = varied(joints[rows], length_s[rows], info.layout, rng, float(strength), False)
+            inputs = varied(joints[rows], duration_s[rows], info.layout, rng, float(strength), False)
             parts.append(whitening.features(self.base.embed(*inputs)))
             self.progress(len(parts), len(batches), "learning where actions start and end")
         features, targets, nearest = np.concatenate(parts), targets[order], nearest[order]

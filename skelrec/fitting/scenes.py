@@ -86,8 +86,8 @@ def draw_windows(
     Args:
         ongoing: for each of all the actions, whether any stretch of it is that action.
     """
-    length_s = np.exp(rng.uniform(*np.log(lengths_s[[0, -1]]), count))
-    start_s = rng.uniform(*scene.clip.time_s[[0, -1]], count) - length_s / 2
+    length_s = lengths_s[0] * (lengths_s[-1] / lengths_s[0]) ** rng.random(count)
+    start_s = rng.uniform(scene.clip.time_s[0], scene.clip.time_s[-1], count) - length_s / 2
     near = round(count * _NEAR_SHARE) if len(scene.actions) else 0
     if near:
         chosen = np.arange(near) * len(scene.actions) // near

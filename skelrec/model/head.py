@@ -36,7 +36,7 @@ class Whitening(NamedTuple):
     def features(self, embeddings: Floats) -> Floats:
         """Return the whitened embeddings, scaled to unit length."""
         rows = self.muted(embeddings - self.mean)
-        return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12)
+        return rows / np.sqrt(np.square(rows).sum(axis=1, keepdims=True) + 1e-24)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from skelrec.model.sample import Sample, active_span, stacked, windows_of
 from skelrec.model.windows import WindowPlan
 from skelrec.motion.tracking import PersonId
 
-SHORTEST_S = 0.25
+SHORTEST_S = 0.1
 _LONGEST_FACTOR = 3  # times the longest clip learned
 _ONE_ACTION = 0.75  # of a long clip's good windows must agree for it to get a label
 _LEAST_SEEN = 0.4  # of the joints; the body from the waist up is enough

@@ -44,7 +44,7 @@ def sample_of(
 
 
 def active_span(joints: Floats, duration_s: float) -> tuple[float, float] | None:
-    """Return when the action of evenly spaced frames starts and ends, if a still end surrounds it."""
+    """Return when the action in evenly spaced frames starts and ends, if an end is still."""
     if duration_s < 1.5 * _STILL_END_S:
         return None
     poses, step_s = joints.reshape(len(joints), -1, joints.shape[-1]), duration_s / len(joints)

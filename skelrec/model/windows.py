@@ -35,7 +35,7 @@ class StreamSettings:
     ongoing_s: tuple[float, float] = (2.0, 6.0)
     wait_s: float = 0.4
     wait_share: float = 0.15
-    overlap_share: float = 0.3
+    overlap_share: float = 0.15
     sustain_share: float = 0.6
     linger_s: float = 1.2
     still: float = 0.1

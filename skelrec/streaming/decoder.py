@@ -55,7 +55,7 @@ class Rules:
         self._strides = [max(1, round(s * settings.stride_share / TICK_S)) for s in self.lengths_s]
 
     def due(self, tick: int, rested_s: float = 0, final: bool = False) -> list[int]:
-        """Return the lengths to score at a person's nth tick. Long ones take turns until the end."""
+        """Return the lengths to score at a person's nth tick. Long ones take turns."""
         return [
             index
             for index, stride in enumerate(self._strides)
@@ -144,7 +144,7 @@ class Decoder:
         if window.label not in self._rules.ongoing:
             self._proposals.append(window)
             return
-        inset_s = window.length_s * self._rules.settings.overlap_share / 2
+        inset_s = window.length_s * self._rules.settings.overlap_share
         span = window.start_s + inset_s, window.end_s - inset_s, window.end_s
         action = self._ongoing.setdefault(window.label, Proposal(window.label, 0.0, *span))
         if window.score > action.score:

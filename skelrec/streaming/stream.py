@@ -117,7 +117,7 @@ def find_events(
 
     Args:
         on_judged: takes the windows as they are scored.
-        on_note: takes, at the end, whatever was assumed in reading the frames and following the people.
+        on_note: takes, at the end, whatever was assumed about the frames and the people.
     """
     try:
         _check_layout(recording.layout, model)
