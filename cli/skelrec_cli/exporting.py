@@ -30,7 +30,7 @@ def export(
         str | None, Option(help="The probe to take; required if the run has several.")
     ] = None,
     int8: Annotated[
-        bool, Option("--int8", help="Quantise the large layers, and report what that costs.")
+        bool, Option("--int8", help="Quantise to 8 bits, if that costs a point at most.")
     ] = False,
     data: Annotated[
         Path | None, Option(help="Where the probe's or the run's data lies now, if it has moved.")
@@ -68,14 +68,15 @@ def export(
                 "training": dict(result.info.training),
                 "parity_error": result.parity_error,
                 "int8_cost": result.int8_cost and asdict(result.int8_cost),
+                "notes": result.notes,
             }
         )
     else:
         _print_summary(result)
         if result.int8_cost:
             _print_cost(result.int8_cost)
-    if int8 and result.info.training["precision"] != "int8":
-        print_note("no layer is large enough to gain from INT8, so the model stays float32")
+    for note in result.notes:
+        print_note(note)
     failures.finish()
 
 
@@ -87,6 +88,7 @@ def _print_summary(result: "Exported") -> None:
     rows = [
         ("model", f"{result.path} ({result.bytes / 1e6:.2f} MB)"),
         ("probe", info.training.get("probe", "none")),
+        ("epoch", info.training["pretraining_epochs"]),
         ("classes", classes),
         ("parity", f"the float32 graph is within {result.parity_error:.0e} of torch"),
     ]
@@ -97,7 +99,7 @@ def _print_cost(cost: "Int8Cost") -> None:
     rows = [
         (
             name,
-            "-" if figures.top1 is None else f"{figures.top1:.1f}",
+            *("-" if x is None else f"{x:.1f}" for x in (figures.top1,)),
             f"{figures.bytes / 1e6:.2f}",
             f"{figures.ms_per_clip:.2f}",
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from skelrec.base.arrays import Floats
 from skelrec.base.parallel import Progress
-from skelrec.fitting.solver import Head
+from skelrec.model.head import Head
 from skelrec.model.model import Model
 from skelrec.motion.clipset import ClipSet
 from skelrec_export.examples import in_chunks
@@ -63,7 +63,7 @@ def measure_int8(
     top1: list[float | None] = [None, None]
     changed = None
     if head is not None:
-        best = (embeddings @ head.weight + head.bias).argmax(axis=2)
+        best = head.ranking(embeddings).argmax(axis=2)
         top1 = (100 * (best == clips.require_labels()).mean(axis=1)).tolist()
         changed = int((best[0] != best[1]).sum())
     times = _ms_per_clip((exact, small), *clips.select([0]).resampled(frames))

@@ -1,13 +1,16 @@
 import copy
+import json
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from skelrec import Recognizer
 from skelrec.errors import DataError, ModelError, UsageError
 from skelrec.model.model import Model
+from skelrec.motion.marks import Mark
 from skelrec.synthetic import synthetic_motion
 from skelrec_export import export, exporting, graph
 from skelrec_export.parity import relative_errors
@@ -62,7 +65,11 @@ def test_classify_agrees_with_probe_in_metres_and_millimetres(tmp_path, method):
         write_skeleton(tmp_path / "data" / name, joints)
         motions[f"{seed}.skeleton"] = joints
     data, folder, model = tmp_path / "data", tmp_path / "run", tmp_path / "model.onnx"
-    pretrain(data, method, folder, preset="paper", settings={"epochs": 0})
+    narrow = {
+        key: TINY[method][key] for key in ("stgcn_widths", "gru_layers") if key in TINY[method]
+    }
+    settings = {"epochs": 0, "frames": 16, "width": 32, **narrow}
+    pretrain(data, method, folder, preset="paper", settings=settings)
     expected = probe(folder, settings={"solver": "exact"}).predictions
     info = export(folder, model).info
 
@@ -143,6 +150,73 @@ def test_data_that_moved_can_be_named(tiny_run, tmp_path):
     with pytest.raises(DataError, match="no longer there; pass --data"):
         export(folder, path)
     assert export(folder, path, data=moved).info.class_names == CLIPS.class_names
+
+
+def resumed(folder, epochs):
+    settings = {"epochs": epochs}
+    pretrain(folder.parent / "set.npz", "topomask", folder, settings=settings, resume=True)
+
+
+def as_in_0_1_0(folder):
+    (path,) = folder.glob("probes/*/probe.json")
+    record = json.loads(path.read_text())
+    for key in ("chosen_epoch", "fingerprints", "clip_labels"):
+        del record[key]
+    path.write_text(json.dumps(record))
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_a_probe_from_before_a_resume_is_exported_only_by_name(tiny_run, tmp_path, old):
+    folder, path = tiny_run(), tmp_path / "model.onnx"
+    probe(folder)
+    if old:
+        as_in_0_1_0(folder)
+    resumed(folder, 1)
+    with pytest.raises(UsageError, match=r"older encoder of epoch 0.*run `probe` again"):
+        export(folder, path)
+    assert not path.exists()
+    if not old:
+        assert "resumed to epoch 1" in export(folder, path, probe="linear").notes[0]
+    probe(folder)
+    assert load_frozen(folder, "linear").newer_epoch is None
+    assert load_frozen(folder, probe(folder, epoch=0).name).newer_epoch is None
+
+
+def test_a_probes_clips_are_found_again_or_the_change_is_refused(tiny_run):
+    folder = tiny_run()
+    probe(folder)
+    frozen, count = load_frozen(folder, "linear"), len(CLIPS)
+    expected = [side.fingerprints() for side in frozen.sides()]
+    more = waving_set(count + 3).select(np.roll(np.arange(count + 3), 3))
+    assert [side.fingerprints() for side in frozen.sides(more)] == expected
+    in_other_units = replace(CLIPS, stored=2 * CLIPS.stored, unit=0.5)
+    assert frozen.sides(in_other_units)[0].names == CLIPS.side("half", "train").names
+    for changed in (CLIPS.select(np.arange(1, count)), replace(CLIPS, labels=CLIPS.labels[::-1])):
+        with pytest.raises(UsageError, match="has changed since the probe"):
+            frozen.sides(changed)
+
+    as_in_0_1_0(folder)
+    frozen = load_frozen(folder, "linear")
+    assert [side.fingerprints() for side in frozen.sides()] == expected
+    for changed in (more, CLIPS.select(np.roll(np.arange(count), 3))):
+        with pytest.raises(UsageError, match="has changed since the probe"):
+            frozen.sides(changed)
+
+
+def test_a_run_that_diverged_is_refused(tiny_run, tmp_path):
+    folder = tiny_run()
+    checkpoint = torch.load(folder / "checkpoint.pt")
+    next(iter(checkpoint["encoders"].values()))[0] = np.nan
+    torch.save(checkpoint, folder / "checkpoint.pt")
+    with pytest.raises(ModelError, match="the encoder has NaN or infinite weights"):
+        export(folder, tmp_path / "model.onnx")
+
+
+def test_marked_recordings_give_their_classes(tiny_run, tmp_path):
+    marks = tuple((Mark(0.1, 0.6, CLIPS.class_names[label]),) for label in CLIPS.labels)
+    info = export(tiny_run(replace(CLIPS, labels=None, marks=marks)), tmp_path / "a.onnx").info
+    assert info.class_names == CLIPS.class_names
+    assert info.duration_range_s == pytest.approx((0.5, 0.5), abs=0.05)
 
 
 def test_a_mismatch_leaves_the_earlier_file(tiny_run, tmp_path, monkeypatch):

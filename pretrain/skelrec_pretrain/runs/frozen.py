@@ -1,8 +1,9 @@
 """A run, or one of its probes, as one frozen module with its head: what `export` starts from."""
 
+import re
+from collections import defaultdict, deque
 from dataclasses import dataclass
-
-import numpy as np
+from typing import Any
 
 from skelrec.base.files import PathLike
 from skelrec.errors import OnError, UsageError, raise_error
@@ -14,6 +15,42 @@ from skelrec_pretrain.runs.run import Run
 from skelrec_pretrain.runs.storage import opened_record, opened_tensors
 
 
+@dataclass(frozen=True)
+class ProbedClips:
+    """What a probe recorded of its clips: the training ones first, then the test ones.
+
+    Attributes:
+        indices: where each was in the data.
+        fingerprints, labels: each one's digest and class; empty in a probe of 0.1.0.
+        set_size: how many clips the data had, if the probe used them all.
+    """
+
+    indices: list[int]
+    training_count: int
+    fingerprints: list[str]
+    labels: list[int]
+    test_names: list[str]
+    set_size: int | None
+
+    def found_in(self, clips: ClipSet) -> list[int] | None:
+        """Return where each is now, or None if some cannot be found."""
+        labels = clips.require_labels().tolist()
+        places: dict[tuple[str, int], deque[int]] = defaultdict(deque)
+        for index, key in enumerate(zip(clips.fingerprints(), labels, strict=True)):
+            places[key].append(index)
+        keys = zip(self.fingerprints, self.labels, strict=True)
+        found = [places[key].popleft() for key in keys if places[key]]
+        if len(found) == len(self.indices):
+            return found
+
+        # Without digests, or with the joints stored in another way, nothing may have moved.
+        if max(self.indices) >= len(clips) or self.set_size not in (None, len(clips)):
+            return None
+        names = dict.fromkeys(clips.names[index] for index in self.indices[self.training_count :])
+        relabelled = self.labels and self.labels != [labels[index] for index in self.indices]
+        return self.indices if list(names) == self.test_names and not relabelled else None
+
+
 @dataclass(frozen=True, eq=False)
 class Frozen:
     """An encoder that has finished learning, with what is known about its classes and data.
@@ -22,7 +59,7 @@ class Frozen:
         embedder: in evaluation mode, on the CPU; it knows its `layout`, `people` and `frames`.
         linear: the probe's weight (embedding, classes) and bias; None for no probe, or a k-NN one.
         data: what the probe learned from, or else what the run did.
-        trained_on, tested_on: the probe's clips, as indices into the data.
+        newer_epoch: the run's epoch, if it has trained on since it was probed.
     """
 
     run: Run
@@ -33,8 +70,8 @@ class Frozen:
     protocol: str | None = None
     linear: Linear | None = None
     class_names: tuple[str, ...] = ()
-    trained_on: tuple[int, ...] = ()
-    tested_on: tuple[int, ...] = ()
+    clips: ProbedClips | None = None
+    newer_epoch: int | None = None
 
     def sides(
         self, clips: ClipSet | None = None, on_error: OnError = raise_error
@@ -47,12 +84,14 @@ class Frozen:
         if clips is None:
             clips = self.data.load(layout, people, on_error)
         clips = clips.mapped(layout, people)
-        if self.probe is None:
+        if self.clips is None:
             return clips.side(self.data.split, "train"), clips.side(self.data.split, "test")
-        changed = max(self.trained_on + self.tested_on) >= len(clips)
-        if changed or clips.class_names != self.class_names:
+        clips = clips.annotated().cut()
+        found = self.clips.found_in(clips) if clips.class_names == self.class_names else None
+        if found is None:
             raise UsageError(f"{clips.source} has changed since the probe; run `probe` again")
-        return clips.select(np.array(self.trained_on)), clips.select(np.array(self.tested_on))
+        count = self.clips.training_count
+        return clips.select(found[:count]), clips.select(found[count:])
 
 
 def load_frozen(folder: PathLike, probe: str | None = None, epoch: int | None = None) -> Frozen:
@@ -69,7 +108,7 @@ def load_frozen(folder: PathLike, probe: str | None = None, epoch: int | None = 
         with opened_tensors(place / "weights.pt") as saved:
             embedder.load_state_dict(saved["embedder"])
             linear = (saved["weight"].numpy(), saved["bias"].numpy()) if "weight" in saved else None
-            trained_on, tested_on = (tuple(saved[side].tolist()) for side in ("train", "test"))
+            training, test = saved["train"].tolist(), saved["test"].tolist()
         return Frozen(
             run=run,
             embedder=embedder.eval(),
@@ -79,6 +118,29 @@ def load_frozen(folder: PathLike, probe: str | None = None, epoch: int | None = 
             protocol=record["protocol"],
             linear=linear,
             class_names=tuple(record["class_names"]),
-            trained_on=trained_on,
-            tested_on=tested_on,
+            clips=_probed_clips(record, training, test),
+            newer_epoch=_newer_epoch(run, probe, record),
         )
+
+
+def _probed_clips(record: dict[str, Any], training: list[int], test: list[int]) -> ProbedClips:
+    def both_sides(key: str) -> list[Any]:
+        return record[key]["train"] + record[key]["test"] if key in record else []
+
+    return ProbedClips(
+        indices=training + test,
+        training_count=len(training),
+        fingerprints=both_sides("fingerprints"),
+        labels=both_sides("clip_labels"),
+        test_names=list(record["predictions"]),
+        set_size=len(training) + len(test) if record["labels"] == 1 else None,
+    )
+
+
+def _newer_epoch(run: Run, probe: str, record: dict[str, Any]) -> int | None:
+    # A probe of an epoch that was asked for is not outdated. 0.1.0 said so only in the name.
+    chosen = record.get("chosen_epoch", re.search(r"-epoch\d", probe))
+    if chosen is not None or not run.checkpoint_path.exists():
+        return None
+    latest = len(run.history())
+    return latest if latest != record["epoch"] else None
