@@ -77,7 +77,8 @@ def evaluate(
         notes=side.notes,
     )
     if page:
-        write_report(page, result, clips, chosen)
+        recordings = (recording for recording, _ in marked_recordings(side, options))
+        write_report(page, result, clips, recordings, chosen)
     return result
 
 

@@ -9,6 +9,7 @@ from selenium.webdriver import Keys
 
 from browser import PHONE
 from class_folders import write_classes
+from scenes import in_a_row
 from skelrec import fit
 from skelrec.datasets import load_clips
 from skelrec.evaluation import evaluate, report
@@ -55,7 +56,7 @@ def test_the_report_shows_the_figures_and_plays_the_mistakes(tmp_path, open_page
     }
     evaluate(write_classes(tmp_path / "clips", classes), report=tmp_path / "r.html", threshold=0)
     page = open_page(tmp_path / "r.html")
-    assert page.texts("#tiles strong") == ["60.0%", "0.0%", "60.0%", "0"]
+    assert page.texts("#tiles strong") == ["75.0%", "60.0%", "0.0%", "60.0%", "0"]
     assert page.texts("#classes td")[:5] == ["squat", "4", "50.0%", "100.0%", "0.0%"]
     assert page.texts("#lacking td") == ["salute", "1", "0.0%", "high arm wave"]
     assert page.texts("#matrix button") == ["2", "1", "1", "1"]
@@ -115,6 +116,26 @@ def test_the_tables_hide_nothing_and_the_map_takes_taps_and_keys(large_report, o
     assert page.texts("#map-clip") != before
     page.press("n", "n", Keys.ENTER)
     assert page.texts("#map-clip")[0].startswith(page.texts("#mistake h3")[0] + ":")
+
+
+def test_missed_and_false_events_are_counted_and_play(tmp_path, open_page):
+    joints, (jacks, _) = in_a_row(2, "jumping jacks", 2, "clap", 2)
+    np.savez(tmp_path / "take.npz", joints=joints, layout="kinect2", fps=30)
+    marks = tmp_path / "take.marks.csv"
+    marks.write_text(f"start_s,end_s,label\n0,1.5,jump\n{jacks[0]},{jacks[1]},jumping jacks\n")
+    evaluate(tmp_path / "take.npz", report=tmp_path / "r.html")
+    page = open_page(tmp_path / "r.html")
+    assert page.texts("#event-tiles strong")[:2] == ["0.50", "1"]
+    assert page.texts("#events td:first-child") == ["hand clap", "jump", "jumping jacks"]
+    for row, title in ((2, "false: hand clap"), (3, "missed: jump")):
+        page.click(f"#events tr:nth-child({row}) button")
+        assert page.texts("#mistakes .rows .cut:first-child") == [title]
+        assert len(page.pixels("left"))
+    assert page.texts("#mistake h3")[0].endswith("take.npz 0:00.0–0:01.5")
+
+    marks.write_text("start_s,end_s,label\n")  # with no action there is no clip to classify
+    evaluate(tmp_path / "take.npz", report=tmp_path / "r.html")
+    assert len(open_page(tmp_path / "r.html").texts("#mistakes .rows button")) == 2
 
 
 def test_class_and_file_names_stay_text(tmp_path, open_page):

@@ -2,18 +2,22 @@
 
 const ROWS_A_TABLE = 24; // a longer table is cut into parts that stand side by side
 const percent = (value) => (value === null ? "–" : `${value.toFixed(1)}%`);
+const decimals = (value) => value?.toFixed(2) ?? "–";
+const seconds = (value) => (value === null ? "–" : `${value.toFixed(1)} s`);
 const total = (items) => items.reduce((sum, item) => sum + item.clips, 0);
 
 function describeEvaluation() {
   byId("title").textContent = `${data.model} on ${data.data}`;
   document.title = `${byId("title").textContent} · skelrec`;
   byId("facts").textContent = [
+    ...(data.events ? [counted(data.events.recordings, "marked recording")] : []),
     counted(data.clips, "clip"),
     ...(data.split ? [`the test side of the split ${data.split}`] : []),
     `${data.classes.length} of the model's ${counted(data.model_classes.length, "class", "classes")}`,
     ...(data.unreadable ? [`${counted(data.unreadable, "more file")} could not be read`] : []),
+    ...data.notes,
   ].join(" · ");
-  if (!data.scored) {
+  if (data.clips && !data.scored) {
     addNote(`No class of the data is one of the model's: ${data.model_classes.join(", ")}.`);
   } else if (data.trained_on) {
     const others = data.top1_unseen === null ? "" : ` On the others it is ${percent(data.top1_unseen)}.`;
@@ -21,19 +25,48 @@ function describeEvaluation() {
   }
 }
 
-function addTiles() {
+// Each tile is [name, value, detail].
+function addTiles(id, tiles) {
+  for (const [name, value, detail] of tiles) {
+    const parts = [span("", name), element("strong", {}, value), span("muted", detail)];
+    byId(id).append(element("div", { className: "card" }, ...parts));
+  }
+}
+
+function addClipTiles() {
   const right = data.scored - total(data.confusions);
   const trained = data.trained_on === null ? "the model lists no clips" : `of ${counted(data.clips, "clip")}`;
-  const tiles = [
+  addTiles("tiles", [
+    ["Right label", percent(data.right_label), "mean of the classes; unknown is wrong"],
     ["Top-1", percent(data.top1), `${right.toLocaleString("en")} of ${counted(data.scored, "clip")}`],
     ["Called unknown", percent(data.unknown), "counted apart from top-1"],
     ["Top-1 when answered", percent(data.top1_answered), "without the unknown clips"],
     ["Trained on", data.trained_on ?? "–", trained],
-  ];
-  for (const [name, value, detail] of tiles) {
-    const parts = [span("", name), element("strong", {}, value), span("muted", detail)];
-    byId("tiles").append(element("div", { className: "card" }, ...parts));
-  }
+  ]);
+}
+
+function addEvents(events, mistakes) {
+  addTiles("event-tiles", [
+    ["Event F1", decimals(events.f1), `precision ${decimals(events.precision)}, recall ${decimals(events.recall)}`],
+    ["Actions found", events.found, `of ${events.actions} marked`],
+    ["False events a minute", decimals(events.false_per_minute), `${events.false} in ${events.minutes.toFixed(1)} minutes`],
+    ["Delay after the action", seconds(events.median_delay_s), `the median; nine in ten within ${seconds(events.p90_delay_s)}`],
+  ]);
+  const errors = (count, label, missed) => {
+    const onclick = () => mistakes.showEventErrors(label, missed);
+    return count ? element("button", { type: "button", className: "link wrong", onclick }, count) : 0;
+  };
+  fillTable(
+    "events",
+    ["class", "found", "missed", "false", "precision", "recall", "F1"],
+    events.classes.map((one) => [
+      cut(one.label),
+      one.found,
+      errors(one.actions - one.found, one.label, true),
+      errors(one.false, one.label, false),
+      ...[one.precision, one.recall, one.f1].map(decimals),
+    ]),
+  );
 }
 
 function fillTable(id, columns, rows) {
@@ -82,10 +115,15 @@ function addMap(mistakes) {
 }
 
 describeEvaluation();
-addTiles();
+addClipTiles();
 addTables();
-const mistakes = new Mistakes(data.mistakes, data.figure);
+const mistakes = new Mistakes(data.mistakes, data.event_errors, data.figure);
+if (data.events) addEvents(data.events, mistakes);
 addMap(mistakes);
 drawMatrix(byId("matrix"), data.classes, data.confusions, (...pair) => mistakes.showConfusion(...pair));
 document.querySelector("main").classList.toggle("many-classes", data.classes.length > ROWS_A_TABLE);
-for (const id of ["tiles", "confusions", "mistakes"]) byId(id).hidden = !data.scored;
+byId("tiles").hidden = byId("confusions").hidden = !data.scored;
+byId("mistakes").hidden = !data.scored && !data.event_errors.length;
+byId("embeddings").hidden = !data.clips;
+byId("event-tiles").hidden = !data.events;
+byId("as-clips").hidden = !data.events || !data.scored;
