@@ -30,9 +30,8 @@ def with_axes_hint(
     turned = [replace(sample, joints=sample.joints @ other.matrix) for other in others]
     scores, familiarity = model.score(*stacked(turned))
     best = int(np.argmax(familiarity))
-    label = judge(
-        turned[best], scores[best], familiarity.item(best), model.info, threshold, 1
-    ).label
+    known = judge(turned[best], scores[best], familiarity.item(best), model.info, threshold, 1)
+    label = known.label
     # Whoever lies still would, turned upright, stand still.
     if label in (None, prediction.label) or (prediction.label and label in model.info.background):
         return prediction

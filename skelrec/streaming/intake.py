@@ -181,7 +181,7 @@ class Intake:
         if not raw.frames or self._meaning is None:
             return Tick(None, raw.now_s)
         poses = stacked(raw.frames, self._names, _SOURCE, "stream")
-        recording = self._meaning.recording(poses, np.array(raw.time_s), self._has_scores)
+        recording = self._meaning.recording(poses, np.array(raw.time_s), (), self._has_scores)
         self._has_scores = recording.confidence is not None
         self._note(*recording.notes)
         return Tick(recording, raw.now_s)

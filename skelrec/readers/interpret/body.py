@@ -145,6 +145,28 @@ class Body:
         return [sum(row) / max(len(row), 1) for row in seen]
 
 
+def is_plain(poses: Floats, layout: Layout) -> bool:
+    """Return whether whole poses are plainly sound, upright and forward in the layout's own axes.
+
+    Most recordings are, and this takes a tenth of the time of the full check.
+    """
+    weights, bounds, turn = _plain_terms(layout)
+    spans = weights @ poses @ turn
+    # For each bone, length² - (shortest * trunk)² and (longest * trunk)² - length².
+    if not (bounds @ np.square(spans)).sum(axis=2).min() >= 0:
+        return False
+    ahead = 0.0
+    for trunk, across, cues in spans[:, [0, -2, -1]].tolist():
+        size = math.hypot(*trunk)
+        if not (trunk[1] if layout.dims == 3 else -trunk[1]) > 0.8 * size:
+            return False
+        if layout.dims == 3:
+            (a, b, c), (x, y, z), (u, v, w) = across, trunk, cues
+            forward = u * (b * z - c * y) + v * (c * x - a * z) + w * (a * y - b * x)
+            ahead += forward / (math.hypot(a, b, c) * size * size + 1e-30)
+    return layout.dims == 2 or ahead > 0.04 * len(poses)
+
+
 def median(values: Iterable[float]) -> float:
     """Return the median without NaN. For a few dozen values, Python is quicker than NumPy."""
     seen = sorted([value for value in values if value == value])
@@ -176,3 +198,17 @@ def _weights(layout: Layout) -> tuple[Floats, Ints, Ints]:
     is_torso = np.isin(layout.joint_names, TORSO)
     twins = np.where(is_torso, layout.mirror, np.arange(len(layout)))
     return weights, np.flatnonzero(~weights.any(axis=1)), twins
+
+
+@lru_cache(maxsize=64)
+def _plain_terms(layout: Layout) -> tuple[Floats, Floats, Floats]:
+    """Return the matrices of `is_plain`: to the spans, to their bounds, and to standard axes."""
+    weights = _weights(layout)[0]
+    cues = weights[_ROW["knees"] : _ROW["hands"] + 1].sum(axis=0)
+    weights = np.vstack([weights[: len(_BONES)], weights[_ROW["across"]], cues])
+    own = np.eye(len(_BONES), len(weights), dtype=np.float32)
+    has_least = weights[: len(_BONES)].any(axis=1) & (np.arange(len(_BONES)) < len(_LIMBS))
+    shortest, longest = has_least[:, None] * _USUAL / _SHORTER[layout.dims], _USUAL * _LONGER[3]
+    bounds = np.vstack([own - shortest**2 * own[0], longest**2 * own[0] - own])
+    turn = layout.axes.to_standard(np.eye(layout.dims, dtype=np.float32))
+    return weights, bounds.astype(np.float32), turn

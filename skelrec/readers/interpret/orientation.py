@@ -146,7 +146,7 @@ def _find_up(body: Body, convention: Convention) -> tuple[str, Evidence]:
     if first != best and shares[best] < 0.9:
         return first, Evidence.POSSIBLE
     is_common = not convention.is_firm and best in _COMMON_UPS[body.dims]
-    is_plumb = np.count_nonzero(standing(best, _PLUMB)) > 0.7 * seen
+    is_plumb = bool(standing(best, _PLUMB).sum() > 0.7 * seen)
     if ups[best] @ ups[usual] < 0:
         evidence = _evidence_against_head_down(body, ups[best], is_common, is_plumb)
     else:

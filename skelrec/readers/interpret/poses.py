@@ -3,6 +3,7 @@
 Files, arrays and live frames all pass through `interpret`, so the same joints get the same answer.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,7 @@ from skelrec.motion.recording import Recording
 from skelrec.readers.interpret.body import Body
 from skelrec.readers.interpret.joint_order import orders_of
 from skelrec.readers.interpret.orientation import Convention, Orientation, orient, stated_axes
-from skelrec.readers.interpret.reading import Reading, reading_of
+from skelrec.readers.interpret.reading import Reading, plain_reading, reading_of
 from skelrec.readers.interpret.timing import ASSUMED_FPS_NOTE, frame_times
 from skelrec.readers.options import ReadOptions
 
@@ -27,6 +28,7 @@ _SAMPLE_POSES = 100
 # The largest misfit of a body whose joint order is guessed, and of one whose order is known.
 _SOUND, _BEARABLE = {2: 1.5, 3: 1.0}, {2: 3.0, 3: 1.6}
 _CLEARLY_BETTER, _ODD = 0.2, 0.6  # in misfit
+_WIDEST_FRACTION = 4  # of a picture's width, since tools guess at joints outside it
 _SENSORS = ("kinect2", "kinect1", "azure", "openni15", "nuitrack", "mediapipe_world")
 _ASPECT_NOTE = "x and y are fractions of a picture, assumed square (--aspect)"
 _GUESSED_NOTE = "the joints have no names; taken as {} (--layout)"
@@ -78,8 +80,8 @@ class Interpretation:
         )
         return own == others
 
-    def recording(self, poses: Poses, time_s: Times, has_scores: bool = False) -> Recording:
-        joints, confidence, notes = self.reading.joints_of(poses.values, has_scores)
+    def recording(self, poses: Poses, time_s: Times, notes: tuple[str, ...] = (), has_scores: bool = False) -> Recording:
+        joints, confidence, marks = self.reading.joints_of(poses.values, has_scores)
         layout, conversion = self.reading.layout, self.conversion
         joints = conversion.to_standard(joints)
         if conversion.mirrored:
@@ -87,7 +89,7 @@ class Interpretation:
             confidence = None if confidence is None else confidence.take(layout.mirror, axis=-1)
         return Recording(
             *(joints, time_s, layout, confidence, poses.ids, poses.source, poses.format),
-            notes=poses.notes + self.notes + notes,
+            notes=poses.notes + self.notes + marks + notes,
             conversion=conversion,
             other_axes=self.other_axes,
         )
@@ -99,10 +101,10 @@ def recording_of(poses: Poses, options: ReadOptions) -> Recording:
     if not len(poses.values):
         raise RecordingError(f"{poses.source}: holds no frames")
     time_s, notes = frame_times(poses.time_s, len(poses.values), options, poses.source)
-    recording = interpret(poses, options).recording(poses, time_s)
-    if np.isnan(recording.joints[0]).all() and np.isnan(recording.joints).all():
+    recording = interpret(poses, options).recording(poses, time_s, notes)
+    if math.isnan(recording.joints.item(0)) and np.isnan(recording.joints).all():
         raise RecordingError(f"{poses.source}: nobody is in any frame")
-    return replace(recording, notes=recording.notes + notes) if notes else recording
+    return recording
 
 
 def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
@@ -111,29 +113,46 @@ def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
     Raises:
         LayoutError: no reading makes a body, or several do.
     """
-    sample = _sample(poses.values)
-    reading, body, notes = _best_reading(poses, sample, options)
-    layout, basis = reading.layout, reading.order.basis
-    orientation = Orientation(stated_axes(layout.axes, options, layout.dims))
-    if not poses.trusted:
-        is_fixed = basis in ("option", "model") and not _is_built_in(reading)
-        # MoveNet writes y before x, as fractions, and its scores stay below other tools'.
-        may_be_movenet = (
-            (layout.name, reading.score_column) == ("coco17", 2)
-            and basis in ("guess", "option")
-            and body.size < 1
-            and (sample[..., -1] > 0.95).mean() < 0.05
-        )
-        is_firm = layout.name in _SENSORS if layout.dims == 3 else not may_be_movenet
-        orientation = orient(body, options, Convention(is_firm, is_fixed, basis == "names"))
+    orders = orders_of(poses.values.shape[2:], poses.names, poses.usual, options, poses.source)
+    is_unused = options.layout is not None and not (orders and orders[0].basis == "option")
+    with np.errstate(over="ignore", invalid="ignore"):
+        plain = [one for order in orders if (one := plain_reading(order, poses.values, poses.dims))]
+    if len(plain) == 1 and not is_unused:
+        reading, points = plain[0], poses.values[:: 1 + len(poses.values) // 2, 0]
+        layout, is_guess = reading.layout, reading.order.basis == "guess"
+        notes: tuple[str, ...] = (_GUESSED_NOTE.format(layout.name),) if is_guess else ()
+        orientation = Orientation(stated_axes(layout.axes, options, layout.dims))
+    else:
+        sample = _sample(poses.values)
+        reading, body, notes = _best_reading(poses, sample, options)
+        layout, points = reading.layout, body.poses
+        orientation = Orientation(stated_axes(layout.axes, options, layout.dims))
+        if not poses.trusted:
+            orientation = orient(body, options, _convention(reading, body, sample))
 
     aspect = None
-    if layout.dims == 2 and not (np.abs(body.poses[..., 0]) > 4).any():  # guessed legs stray in y
+    if layout.dims == 2 and not np.count_nonzero(np.abs(points[..., 0]) > _WIDEST_FRACTION):
         aspect = options.aspect or poses.aspect
         notes += () if aspect else (_ASPECT_NOTE,)
     conversion = Conversion(orientation.axes, options.mirrored, aspect or 1.0)
     others = tuple(conversion.towards(*other, layout.dims) for other in orientation.others)
     return Interpretation(reading, conversion, others, notes + reading.notes + orientation.notes)
+
+
+def _convention(reading: Reading, body: Body, sample: Floats) -> Convention:
+    layout, basis = reading.layout, reading.order.basis
+    # MoveNet writes y before x, as fractions, and its scores stay below other tools'.
+    may_be_movenet = (
+        (layout.name, reading.score_column) == ("coco17", 2)
+        and basis in ("guess", "option")
+        and body.size < 1
+        and (sample[..., -1] > 0.95).mean() < 0.05
+    )
+    return Convention(
+        is_firm=layout.name in _SENSORS if layout.dims == 3 else not may_be_movenet,
+        is_fixed=basis in ("option", "model") and not _is_built_in(reading),
+        is_named=basis == "names",
+    )
 
 
 def _sample(values: Floats) -> Floats:

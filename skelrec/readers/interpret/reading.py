@@ -10,9 +10,10 @@ from skelrec.base.limits import MAX_COORDINATE
 from skelrec.layouts import LAYOUTS, Layout
 from skelrec.layouts.axes import STANDARD_AXES
 from skelrec.motion.cleaning import MIN_CONFIDENCE
-from skelrec.readers.interpret.body import Body
+from skelrec.readers.interpret.body import Body, is_plain
 from skelrec.readers.interpret.joint_order import MEDIAPIPE, Order
 
+_HIGHEST_SCORE = {2: 1.5, 3: 3}  # some 2D tools pass 1, and a Kinect has states up to 3
 _PIXELS = 20  # x and y beyond this are neither metres nor fractions of a picture
 _MINUS_ONE_NOTE = "joints at -1, -1 are taken as missing"
 _ZEROS_NOTE = "the confidence is 0 throughout, so it is ignored"
@@ -53,15 +54,14 @@ class Reading:
         extent = np.maximum(sizes[..., 0], sizes[..., 1])
         if self.layout.dims == 3:
             np.maximum(extent, sizes[..., 2], out=extent)
-        seen = (extent > 0) & (extent < MAX_COORDINATE)
-        if (marked := joints[..., 0] == -1).any():
-            marked &= (joints[..., 1] == -1) & (extent == 1)
-            seen &= ~marked
-            notes += (_MINUS_ONE_NOTE,) if marked.any() else ()
         if confidence is not None:
-            seen &= ~(confidence <= 0)
-        if not seen.all():
-            joints[~seen] = np.nan
+            extent[confidence <= 0] = 0
+        if np.count_nonzero(marked := joints[..., 0] == -1):
+            marked &= (joints[..., 1] == -1) & (extent == 1)
+            extent[marked] = 0
+            notes += (_MINUS_ONE_NOTE,) if marked.any() else ()
+        if not (extent.min() > 0 and extent.max() < MAX_COORDINATE):
+            joints[~((extent > 0) & (extent < MAX_COORDINATE))] = np.nan
         return joints, confidence, notes
 
     def on(self, order: Order) -> "Reading":
@@ -77,6 +77,22 @@ class Reading:
         if self.order.basis == "guess" and (np.abs(confidence - 127) > 128).mean() > 0.1:
             body.flaws["the last value of a joint is no confidence"] = 1.0
         return body
+
+
+def plain_reading(order: Order, values: Floats, dims: int | None) -> Reading | None:
+    """Return the layout's own reading, if the first person plainly has it from start to end."""
+    layout, columns = order.layout, order.columns
+    is_open = order.basis == "names" or (order.basis == "guess" and layout == MEDIAPIPE)
+    if is_open or order.picks or columns != values.shape[3] or dims not in (None, layout.dims):
+        return None
+    poses = values[:: max(1, (len(values) - 1) // 2), 0]
+    extra = poses[..., layout.dims :]
+    is_scored = not extra.size or 0 <= extra.min() <= extra.max() <= _HIGHEST_SCORE[layout.dims]
+    if columns - layout.dims not in (0, 1) or not is_scored:
+        return None
+    if not is_plain(poses[..., : layout.dims], layout):
+        return None
+    return Reading(order, layout, layout.dims if extra.size else None)
 
 
 def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading, Body]:
@@ -102,7 +118,7 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     *least, least_z = np.fmin.reduce(points, axis=1, initial=np.inf).tolist()
     *most, most_z = np.fmax.reduce(points, axis=1, initial=-np.inf).tolist()
     is_picture = layout.dims == 2 and order.basis != "names"
-    highest_score = 100 if is_picture and max(most) > _PIXELS else 1.5
+    highest_score = 100 if is_picture and max(most) > _PIXELS else _HIGHEST_SCORE[2]
     may_be_scores = columns == 3 and least_z >= 0 and most_z <= highest_score
     if may_be_scores and dims is None and is_picture:
         return read(flat, 2)
