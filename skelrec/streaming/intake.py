@@ -136,6 +136,8 @@ class Intake:
         raw = _RawTick(self._frames, self._times, now_s)
         self._frames, self._times = [], []
         history = self._history
+        if history is not None and not any(_shows_somebody(frame) for frame in raw.frames):
+            raw = _RawTick([], [], now_s)
         if raw.frames and (names := names_of(raw.frames, self._names or ())) != self._names:
             self._names = names
             if self._meaning:
@@ -160,12 +162,13 @@ class Intake:
     def _judge(self, history: list[_RawTick], is_last: bool) -> None:
         """Interpret the frames so far, and let the outcome stand once no doubt is left."""
         frames = [frame for raw in history for frame in raw.frames]
-        poses = stacked(frames[:: 1 + len(frames) // SAMPLE_FRAMES], self._names, _SOURCE, "stream")
+        frames = frames[:: 1 + len(frames) // (2 * SAMPLE_FRAMES)]
+        poses = stacked(frames, self._names, _SOURCE, "stream")
         try:
             meaning = interpret(poses, self._options)
         except LayoutError:
-            # The first detections of somebody who walks in can be anything, so wait a second.
-            if self._meaning is None and (is_last or len(history) >= _JUDGE_EVERY):
+            # The first detections of somebody who walks in can be anything, so wait a little.
+            if len(history) >= _SURE_AFTER or (is_last and self._meaning is None):
                 history.clear()
                 raise
         else:
@@ -200,6 +203,12 @@ def ticks_of(recording: Recording) -> Iterator[Tick]:
             ids=None if ids is None else ids[start:end],
         )
         yield Tick(part, float(time_s[end]) if end < len(time_s) else math.inf)
+
+
+def _shows_somebody(frame: Detections) -> bool:
+    """Many scripts send zeros, -1 or NaN while nobody is detected."""
+    x = frame.values[..., 0]
+    return bool(((np.abs(x) > 0) & (x != -1)).any())
 
 
 def _tick_of(elapsed_s: Any) -> Any:

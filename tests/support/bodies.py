@@ -3,6 +3,7 @@
 import numpy as np
 
 from skelrec.layouts import LAYOUTS, map_joints
+from skelrec.layouts.axes import Axes
 from skelrec.layouts.layout import Layout
 from skelrec.motion.cleaning import clean
 from skelrec.synthetic import synthetic_motion
@@ -37,3 +38,12 @@ def assert_shows(recording, *motions, dims, fps=30):
     for motion in motions or [MOTION]:
         assert any(holds(track.joints, motion) for track in tracks)
     np.testing.assert_allclose(tracks[0].time_s, np.arange(len(MOTION)) / fps, atol=2e-3)
+
+
+def scored(joints, score=0.9):
+    return np.concatenate([joints, np.full_like(joints[..., :1], score)], axis=-1)
+
+
+def in_axes(joints, up, left_handed=False):
+    """Return joints in skelrec's axes as a source with other axes would write them."""
+    return joints @ Axes(up, left_handed).to_standard(np.eye(joints.shape[-1], dtype=np.float32)).T

@@ -13,6 +13,7 @@ import numpy as np
 from skelrec.base.arrays import Floats, Ints
 from skelrec.layouts import Layout, sources_of
 from skelrec.layouts.anatomy import TORSO
+from skelrec.motion.geometry import mean_length, mean_seen
 
 _HIPS, _SHOULDERS = "left_hip right_hip", "left_shoulder right_shoulder"
 _ANKLES, _WRISTS = "left_ankle right_ankle", "left_wrist right_wrist"
@@ -108,10 +109,11 @@ class Body:
         if self.varying > _STEADY[self.dims]:
             cause = f"the limbs' lengths vary by {self.varying:.0%}"
             self.flaws[cause] = 4 * (self.varying - _STEADY[self.dims])
-        if self.varying > 0.5:
-            turn = median(np.linalg.norm(np.diff(self["trunk"], axis=0), axis=1) / sizes[1:])
-            if turn > 0.6:
-                self.flaws["the trunk points anywhere from frame to frame"] = 2 * turn
+        if self.varying > 0.35 and len(poses) > 3:
+            shapes = poses - mean_seen(poses)[:, None]
+            change = mean_length(shapes[1:] - shapes[:-1]) / (mean_length(shapes[1:]) + 1e-20)
+            if median(change) > 1.1:  # it is 1.4 for unrelated points
+                self.flaws["no frame resembles the one before it"] = 3.0
 
     @property
     def misfit(self) -> float:
@@ -191,7 +193,8 @@ def _weights(layout: Layout) -> tuple[Floats, Ints, Ints]:
     weights = np.zeros((len(_SPANS), len(layout)), np.float32)
     for row, ends in zip(weights, _SPANS.values(), strict=True):
         groups = [[sources_of(name, layout) for name in end.split()] for end in ends]
-        if all(map(all, groups)):
+        is_faceless = any("_eye" in end and end not in layout.joint_names for end in ends)
+        if all(map(all, groups)) and not is_faceless:
             for sign, end in zip((-1, 1), groups, strict=True):
                 for best, *_ in end:
                     row[list(best)] += sign / len(end) / len(best)

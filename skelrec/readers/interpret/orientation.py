@@ -112,7 +112,8 @@ def _handedness(body: Body, up: str, convention: Convention) -> list[bool]:
     # A depth camera takes a back for a front, and then only the toes still point ahead.
     if toes > 0.02 or behind < 0.03:
         return [left]
-    is_clear = behind > (0.08 if is_shared else 0.2) and not 0 < abs(toes) < 0.04
+    is_clear = behind > (0.08 if is_shared else 0.2)
+    is_clear &= not (convention.is_firm and 0 < abs(toes) < 0.04)
     return [not left] if is_clear and not convention.is_fixed else [left, not left]
 
 

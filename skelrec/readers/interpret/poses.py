@@ -80,7 +80,9 @@ class Interpretation:
         )
         return own == others
 
-    def recording(self, poses: Poses, time_s: Times, notes: tuple[str, ...] = (), has_scores: bool = False) -> Recording:
+    def recording(
+        self, poses: Poses, time_s: Times, notes: tuple[str, ...] = (), has_scores: bool = False
+    ) -> Recording:
         joints, confidence, marks = self.reading.joints_of(poses.values, has_scores)
         layout, conversion = self.reading.layout, self.conversion
         joints = conversion.to_standard(joints)
@@ -249,7 +251,8 @@ def with_options(recording: Recording, options: ReadOptions) -> Recording:
     if given != layout and not is_new:
         notes += _unused(given.name)
     stated = [f"--{name}" for name in ("fps", "aspect", "up", "layout") if getattr(options, name)]
-    stated += ["-handed"] * (options.left_handed or options.right_handed)
+    stated += ["-handed"] * (options.left_handed or options.right_handed or is_new)
+    stated += ["--up"] * is_new
     time_s, steps = recording.time_s, np.diff(recording.time_s)
     if options.fps and ASSUMED_FPS_NOTE in notes:
         time_s = time_s * (DEFAULT_FPS / options.fps)

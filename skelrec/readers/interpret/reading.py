@@ -48,7 +48,8 @@ class Reading:
         confidence = None if self.score_column is None else values[..., self.score_column].copy()
         notes: tuple[str, ...] = ()
         if confidence is not None and not has_scores and not (confidence > 0).any():
-            confidence, notes = None, (_ZEROS_NOTE,) if np.any(confidence == 0) else ()
+            is_unfilled = np.any((confidence == 0) & (np.abs(joints[..., 0]) > 0))
+            confidence, notes = None, (_ZEROS_NOTE,) if is_unfilled else ()
         # Column by column, since NumPy reduces a short last axis slowly.
         sizes = np.abs(joints)
         extent = np.maximum(sizes[..., 0], sizes[..., 1])
@@ -74,7 +75,8 @@ class Reading:
             return Body(joints, self.layout)
         joints[confidence < MIN_CONFIDENCE] = np.nan
         body = Body(joints, self.layout)
-        if self.order.basis == "guess" and (np.abs(confidence - 127) > 128).mean() > 0.1:
+        is_no_score = ((confidence < 0) & (confidence != -1)) | (confidence > 255)
+        if self.order.basis == "guess" and is_no_score.mean() > 0.1:
             body.flaws["the last value of a joint is no confidence"] = 1.0
         return body
 

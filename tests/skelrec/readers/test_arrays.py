@@ -6,17 +6,14 @@ import zipfile
 import numpy as np
 import pytest
 
-from bodies import MOTION, PAIR, assert_shows
+from bodies import MOTION, PAIR, assert_shows, in_axes, scored
 from skelrec import read
 from skelrec.errors import LayoutError, RecordingError, UsageError
 from skelrec.layouts import LAYOUTS, Layout, map_joints
+from skelrec.readers.options import ReadOptions
 from writers import PICTURE, in_layout
 
 PIXELS = in_layout(MOTION, "coco17")
-
-
-def scored(joints, score=0.9):
-    return np.concatenate([joints, np.full_like(joints[..., :1], score)], axis=-1)
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -98,6 +95,37 @@ def test_a_wrong_option_is_bad_usage(options):
 def test_a_bad_array_is_refused(array, message):
     with pytest.raises(RecordingError, match=message):
         read(array, layout="kinect2")
+
+
+@pytest.mark.parametrize(
+    ("joints", "options"),
+    [
+        (in_axes(MOTION, "-y"), {"up": "-y", "fps": 12}),
+        (in_axes(MOTION, "x", left_handed=True), {"up": "x", "left_handed": True}),
+        (scored(MOTION), {"mirrored": True}),
+        (PIXELS / PICTURE, {"aspect": 1.5, "mirrored": True}),
+        (PIXELS[..., ::-1], {"layout": "movenet"}),
+    ],
+    ids=range(5),
+)
+def test_options_on_a_recording_act_as_on_its_source(joints, options):
+    expected, once = read(joints, **options), read(read(joints), **options)
+    for found in (once, read(once, **options)):
+        np.testing.assert_allclose(found.joints, expected.joints, atol=1e-3)
+        np.testing.assert_allclose(found.time_s, expected.time_s)
+        assert found.layout == expected.layout and set(found.notes) == set(expected.notes)
+
+
+@pytest.mark.parametrize("names", [True, False])
+def test_a_models_own_layout_needs_no_torso(tmp_path, names):
+    hand = Layout.of("hand", ["wrist", "palm", *(f"finger_{n}" for n in range(20))], 3)
+    joints = np.random.default_rng(0).random((9, 22, 3), np.float32)
+    if names:
+        spelled = [name.upper() for name in hand.joint_names[::-1]]
+        np.savez(tmp_path / "a.npz", joints=joints[:, ::-1], joint_names=spelled)
+    recording = read(tmp_path / "a.npz" if names else joints, ReadOptions(model_layout=hand))
+    assert recording.layout == hand
+    np.testing.assert_array_equal(recording.joints[:, 0], joints)
 
 
 def test_npz_gives_scores_times_and_layout(tmp_path):

@@ -132,3 +132,23 @@ def test_limbs_of_a_rig_are_found(rig):
 
 def test_names_of_other_things_are_no_joints():
     assert not any(anatomical_names(["frame", "label", "bbox", "left", "L23", "shape"]))
+
+
+@pytest.mark.parametrize(
+    ("midline", "side"),
+    [
+        ("C7 CLAV", "{S}FHD *{S}SHO {S}UPA *{S}ELB {S}FRM *{S}WRA *{S}ASI {S}THI *{S}KNE *{S}ANK"),
+        (
+            "Top.Head V.Sacral",
+            "*{S}.Shoulder {S}.Bicep *{S}.Elbow {S}.Forearm *{S}.Wrist *{S}.ASIS {S}.Thigh "
+            "*{S}.Knee {S}.Shank *{S}.Ankle {S}.Toe",
+        ),
+        ("Head", "*{S}Shoulder *{S}Elbow *{S}Wrist *{S}Hip {S}Thigh *{S}Knee *{S}Ankle"),
+    ],
+    ids=["plug-in gait", "helen hayes", "plain"],
+)
+def test_a_marker_in_the_middle_of_a_bone_is_no_joint(midline, side):
+    marked = [*midline.split(), *side.format(S="L").split(), *side.format(S="R").split()]
+    found = anatomical_names([name.lstrip("*") for name in marked])
+    starred = [joint for joint, name in zip(found, marked, strict=True) if "*" in name]
+    assert starred == [f"{side}_{joint}" for side in ("left", "right") for joint in LIMB]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from bodies import PAIR
 from skelrec.errors import RecordingError
 from skelrec.readers.interpret.timing import timeline
 from skelrec.readers.options import ReadOptions
@@ -61,3 +62,12 @@ def test_appended_recordings_are_refused():
 def test_a_word_for_a_time_is_refused():
     with pytest.raises(RecordingError, match="'soon' is not a time"):
         times_of(times=[*"0123456", "soon"], time_key="times")
+
+
+@pytest.mark.parametrize("people", [1, 2])
+def test_rows_that_share_a_rounded_time_are_told_from_people(people):
+    poses = PAIR[:, :people].reshape(-1, 25, 3)
+    stamps = [f"15:00.{frame // 3}" for frame in range(len(PAIR)) for _ in range(people)]
+    line = timeline(len(poses), ReadOptions(), "a.csv", None, stamps, "time", None, poses)
+    assert line.frame_of.tolist() == np.arange(len(PAIR)).repeat(people).tolist()
+    np.testing.assert_allclose(np.diff(line.time_s), 1 / 30)
