@@ -1,5 +1,6 @@
 """Arrays in memory."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -61,8 +62,11 @@ def _may_be_numbers(array: Any) -> bool:
 def _poses_of_results(frames: Any, source: str, format: str) -> Poses:
     """Return the poses in a list of what `Stream.push` takes, such as an estimator's results."""
     try:
+        if isinstance(frames, Mapping):  # each joint's name, and its positions over time
+            poses = zip(*frames.values(), strict=True)
+            frames = [dict(zip(frames, pose, strict=True)) for pose in poses]
         found = [detections_of(frame) for frame in frames]
-    except (RecordingError, TypeError) as error:
+    except (RecordingError, TypeError, ValueError) as error:
         raise RecordingError(
             f"{source}: not a regular array of shape {_SHAPES}: {error}"
         ) from error

@@ -108,6 +108,7 @@ def _handedness(body: Body, up: str, convention: Convention) -> list[bool]:
     is_shared &= convention.is_named or not convention.is_firm
     left = usual.left_handed and not (is_shared and up != usual.up)
     knees, toes, nose, hands = (-cue if left else cue for cue in body.ahead())
+    knees *= 0.3 if convention.is_firm else 1  # a depth camera bends straight knees either way
     behind = -(knees + toes + nose + hands)
     # A depth camera takes a back for a front, and then only the toes still point ahead.
     if toes > 0.02 or behind < 0.03:

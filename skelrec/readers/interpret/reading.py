@@ -131,7 +131,7 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     if (
         may_be_scores
         and most_z > 0
-        and (is_flat or (dims is None and min(least) > -0.3 * max(most)))
+        and (is_flat or (dims is None and most_z <= 1 and min(least) > -0.3 * max(most)))
     ):
         scored = read(flat, 2, "the third value of each joint is taken as its confidence")
         # A true depth makes the bones' lengths steadier than they are in a picture.

@@ -75,6 +75,10 @@ def test_a_result_without_anybody_is_an_empty_frame(frame):
     assert detections_of(frame) is None
 
 
+def test_a_clip_may_hold_each_joints_positions_under_its_name():
+    assert_shows(read(dict(zip(NAMES, PIXELS.swapaxes(0, 1), strict=True))), dims=2)
+
+
 def test_ultralytics_track_ids_name_the_people():
     frames = [
         Object(keypoints=keypoints(scored(people)), boxes=Object(id=Tensor([7.0, 3.0])))
