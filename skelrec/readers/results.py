@@ -65,11 +65,13 @@ def of_people(people: Sequence[Person], where: str) -> Detections | None:
     first, ids = people[0], [person.id for person in people]
     if any(person.values.ndim != 2 for person in people):
         raise RecordingError(f"{where}: a person needs a list of [x, y, ...] joints")
-    parts = [Detections(person.values[None], names=person.names) for person in people]
-    names = names_of(parts)
-    if any(not are_alike(part, parts[0]) for part in parts):
-        raise RecordingError(f"{where}: everybody needs the same number of [x, y, ...] joints")
-    values = np.concatenate([_on_names(part, names) for part in parts])
+    values, names = first.values[None], first.names
+    if len(people) > 1:
+        parts = [Detections(person.values[None], names=person.names) for person in people]
+        if not all(are_alike(part, parts[0]) for part in parts):
+            raise RecordingError(f"{where}: everybody needs the same number of [x, y, ...] joints")
+        names = names_of(parts)
+        values = np.concatenate([_on_names(part, names) for part in parts])
     check_size(where, 1, *values.shape[:2])
     is_tracked = len(set(ids)) == len(ids) and ids != [None]
     return Detections(values, ids if is_tracked else None, first.dims, names)
@@ -77,10 +79,9 @@ def of_people(people: Sequence[Person], where: str) -> Detections | None:
 
 def are_alike(one: Detections, other: Detections) -> bool:
     """Return whether two frames can be stacked. Named joints may come and go."""
-    start = 2 if one.names and other.names else 1
-    return one.values.shape[start:] == other.values.shape[start:] and (
-        (one.names is None) == (other.names is None)
-    )
+    if one.names is None or other.names is None:
+        return one.names is other.names and one.values.shape[1:] == other.values.shape[1:]
+    return one.values.shape[2] == other.values.shape[2]
 
 
 def names_of(frames: Sequence[Detections], known: Sequence[str] = ()) -> tuple[str, ...] | None:

@@ -85,7 +85,10 @@ class Intake:
         frame = detections_of(joints, ids)
         if frame is not None and not (self._first and are_alike(frame, self._first)):
             self._check_first(frame)
-        return [tick for timed in self._clock.add(frame, time_s) for tick in self._take(*timed)]
+        ticks = []
+        for timed in self._clock.add(frame, time_s):
+            ticks += self._take(*timed)
+        return ticks
 
     def close(self) -> list[Tick]:
         """Return the last ticks. The intake can then be used afresh."""

@@ -151,8 +151,14 @@ def seconds_of(times: Times, key: str) -> tuple[Times | None, Notes]:
 
 def stamp_of(text: str) -> float | None:
     """Return one timestamp as a number, or a time of day in seconds; None if it is neither."""
-    numbers = _times_of_day([text], _CLOCK) if ":" in text else _numbers([text])
-    return None if numbers is None else numbers.item()
+    if ":" in text:
+        seconds = _times_of_day([text], _CLOCK)
+        return None if seconds is None else seconds.item()
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return number if abs(number) < 1e30 else None
 
 
 def is_clock(text: str) -> bool:
