@@ -13,6 +13,7 @@ from skelrec.base.parallel import batched, map_in_processes
 from skelrec.errors import OnError, SkelrecError, UsageError, raise_error
 from skelrec.model.info import ModelInfo
 from skelrec.model.model import Model
+from skelrec.model.other_axes import with_axes_hint
 from skelrec.model.prediction import Prediction, predict
 from skelrec.model.sample import Sample, stacked
 from skelrec.readers import Source, find_recordings, read
@@ -50,8 +51,10 @@ class Recognizer:
             raise UsageError(f"threshold must be between 0 and 1, not {threshold}")
         self._device, self._threads, self._threshold = device, threads, threshold
         self._models: dict[int, Model] = {}
+        self._own_layout = None
         if model is not None:
             self._models = dict.fromkeys((2, 3), Model.load(model, device, threads))
+            self._own_layout = self._models[3].info.layout
         elif device not in ("auto", "cpu") or threads is not None:
             self.model_for(3)  # a device that does not work fails here, and not at every input
 
@@ -64,17 +67,23 @@ class Recognizer:
     def threshold_of(self, model: Model) -> float:
         return model.info.threshold if self._threshold is None else self._threshold
 
+    def read_options(self, **reading: Unpack[ReadKeywords]) -> ReadOptions:
+        """Return the options for reading, by which a model file's own layout is known too."""
+        return replace(ReadOptions(**reading), model_layout=self._own_layout)
+
     def classify(
         self, source: Source, top: int = DEFAULT_TOP, **reading: Unpack[ReadKeywords]
     ) -> Prediction:
         """Return the action of whoever acts in a file, an array or a Recording."""
-        return self.predict(samples_of(source, self._info, ReadOptions(**reading), False), top)[0]
+        return self.predict(
+            samples_of(source, self._info, self.read_options(**reading), False), top
+        )[0]
 
     def classify_people(
         self, source: Source, top: int = DEFAULT_TOP, **reading: Unpack[ReadKeywords]
     ) -> list[Prediction]:
         """Return each person's action, the most active person first."""
-        return self.predict(samples_of(source, self._info, ReadOptions(**reading), True), top)
+        return self.predict(samples_of(source, self._info, self.read_options(**reading), True), top)
 
     def classify_many(
         self,
@@ -98,7 +107,7 @@ class Recognizer:
 
     def embed(self, source: Source, **reading: Unpack[ReadKeywords]) -> Floats:
         """Return the encoder's (embedding,) vector for whoever acts."""
-        return self._embed(samples_of(source, self._info, ReadOptions(**reading), False))[0]
+        return self._embed(samples_of(source, self._info, self.read_options(**reading), False))[0]
 
     def embed_many(
         self,
@@ -117,7 +126,7 @@ class Recognizer:
         """Return a stream that takes frames and gives timed events."""
         from skelrec.streaming import Stream
 
-        return Stream(self.model_for, self._threshold, ReadOptions(**reading))
+        return Stream(self.model_for, self._threshold, self.read_options(**reading))
 
     def find_events(
         self,
@@ -135,7 +144,7 @@ class Recognizer:
         """
         from skelrec.streaming import find_events
 
-        recording = read(source, ReadOptions(**reading))
+        recording = read(source, self.read_options(**reading))
         model = self.model_for(recording.layout.dims)
         return find_events(model, self._threshold, recording, on_judged, on_note)
 
@@ -144,7 +153,13 @@ class Recognizer:
         if top < 1:
             raise UsageError(f"top must be 1 or more, not {top}")
         model = self.model_for(samples[0].joints.shape[-1])
-        return predict(model, samples, self._threshold, top)
+        threshold = self.threshold_of(model)
+        return [
+            with_axes_hint(prediction, sample, sample.other_axes, model, threshold)
+            for sample, prediction in zip(
+                samples, predict(model, samples, threshold, top), strict=True
+            )
+        ]
 
     def _embed(self, samples: Sequence[Sample]) -> Floats:
         return self.model_for(samples[0].joints.shape[-1]).embed(*stacked(samples))
@@ -164,7 +179,7 @@ class Recognizer:
         if processes != 1:  # a worker gets a small description, and no model
             infos = {dims: replace(self._info(dims), trained_on=()) for dims in (2, 3)}
             info_for = infos.__getitem__
-        options = ReadOptions(**reading)
+        options = self.read_options(**reading)
         prepare = partial(
             samples_or_errors, info_for=info_for, options=options, per_person=per_person
         )

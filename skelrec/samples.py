@@ -22,7 +22,14 @@ def samples_of(
     else:
         groups = [with_partner(track, tracks) if info.people > 1 else [track] for track in tracks]
     return [
-        sample_of(clip_of(group, info.people), info, recording.source, group[0].id, notes)
+        sample_of(
+            clip_of(group, info.people),
+            info,
+            recording.source,
+            group[0].id,
+            notes,
+            recording.other_axes,
+        )
         for group in groups
     ]
 

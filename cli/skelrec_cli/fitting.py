@@ -14,7 +14,7 @@ from skelrec_cli.options import (
     SplitOption,
     with_read_options,
 )
-from skelrec_cli.output import Failures, print_json, print_line, print_table, progress_bar
+from skelrec_cli.output import Failures, Notes, print_json, print_line, print_table, progress_bar
 
 if TYPE_CHECKING:
     from skelrec.fitting.report import FitReport
@@ -62,6 +62,7 @@ def fit(
             processes=None,
             **vars(options),
         )
+    Notes()(*report.notes)
     if as_json:
         print_json(report.to_dict())
     else:

@@ -19,7 +19,7 @@ from skelrec.model.prediction import enough_seen
 from skelrec.model.writer import reference_of, write_model
 from skelrec.model_data import load_for_model
 from skelrec.motion.clipset import ClipSet
-from skelrec.readers.options import ReadKeywords, ReadOptions
+from skelrec.readers.options import ReadKeywords
 from skelrec.recognizer import Recognizer
 
 
@@ -47,7 +47,8 @@ def fit(
         on_error: takes each unusable clip's error, so that the others go on.
     """
     require_suffix(output, ".onnx")
-    recognizer, options = Recognizer(model, device), ReadOptions(**reading)
+    recognizer = Recognizer(model, device)
+    options = recognizer.read_options(**reading)
     base, everything = load_for_model(data, recognizer, options, on_error, progress, processes)
     if add:
         base.require_classes()

@@ -19,7 +19,7 @@ from skelrec.fitting.scenes import (
     window_targets,
 )
 from skelrec.fitting.solver import HeldOut, Linear, Ridge, ranking_of, whitening_of
-from skelrec.model.head import Head, Affine, Whitening
+from skelrec.model.head import Affine, Head, Whitening
 from skelrec.model.info import DEFAULT_THRESHOLD, ModelInfo, Reference
 from skelrec.model.model import Model
 from skelrec.model.sample import windows_of
@@ -214,7 +214,9 @@ class _Lesson:
         order, parts = rng.permutation(len(joints)), []
         batches = np.array_split(order, -(-len(order) // _BATCH))
         for rows, strength in zip(batches, np.linspace(*_STRENGTHS, len(batches)), strict=True):
-            inputs = varied(joints[rows], duration_s[rows], info.layout, rng, float(strength), False)
+            inputs = varied(
+                joints[rows], duration_s[rows], info.layout, rng, float(strength), False
+            )
             parts.append(whitening.features(self.base.embed(*inputs)))
             self.progress(len(parts), len(batches), "learning where actions start and end")
         features, targets, nearest = np.concatenate(parts), targets[order], nearest[order]

@@ -69,10 +69,9 @@ def enough_seen(joints: Floats) -> Mask:
 
 
 def predict(
-    model: Model, samples: Sequence[Sample], threshold: float | None, top: int
+    model: Model, samples: Sequence[Sample], threshold: float, top: int
 ) -> list[Prediction]:
     """Judge each sample; one that is loosely cut is judged by the window that holds its action."""
-    threshold = model.info.threshold if threshold is None else threshold
     predictions = _judged(model, samples, threshold, top)
     for index, sample in enumerate(samples):
         if sample.clip is None:
@@ -114,10 +113,10 @@ def _judged(
 ) -> list[Prediction]:
     scores, familiarity = model.score(*stacked(samples))
     rows = zip(samples, scores, familiarity.tolist(), strict=True)
-    return [_judge(*row, model.info, threshold, top) for row in rows]
+    return [judge(*row, model.info, threshold, top) for row in rows]
 
 
-def _judge(
+def judge(
     sample: Sample, scores: Floats, familiarity: float, info: ModelInfo, threshold: float, top: int
 ) -> Prediction:
     """Return the prediction that a sample's (classes,) scores and familiarity amount to."""

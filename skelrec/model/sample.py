@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skelrec.base.arrays import Floats, Times
+from skelrec.layouts.axes import OtherAxes
 from skelrec.model.info import ModelInfo
 from skelrec.motion.clips import Clip, sample_at
 from skelrec.motion.geometry import body_size, squared_length
@@ -23,6 +24,7 @@ class Sample:
 
     Attributes:
         clip: the frames themselves, if the action may fill only a part of them.
+        other_axes: the axes that the source may have instead of those assumed.
     """
 
     joints: Floats
@@ -31,16 +33,22 @@ class Sample:
     person: PersonId = 0
     notes: tuple[str, ...] = ()
     clip: Clip | None = None
+    other_axes: tuple[OtherAxes, ...] = ()
 
 
 def sample_of(
-    clip: Clip, info: ModelInfo, file: str, person: PersonId = 0, notes: tuple[str, ...] = ()
+    clip: Clip,
+    info: ModelInfo,
+    file: str,
+    person: PersonId = 0,
+    notes: tuple[str, ...] = (),
+    other_axes: tuple[OtherAxes, ...] = (),
 ) -> Sample:
     """Return the sample of a clip on the model's layout."""
     joints, duration_s = clip.resampled(info.frames), clip.duration_s
     searched = info.loose_from_s is not None and info.loose_from_s < duration_s < _LONGEST_SEARCH_S
     loose = searched and (duration_s > info.duration_range_s[1] or active_span(joints, duration_s))
-    return Sample(joints, duration_s, file, person, notes, clip if loose else None)
+    return Sample(joints, duration_s, file, person, notes, clip if loose else None, other_axes)
 
 
 def active_span(joints: Floats, duration_s: float) -> tuple[float, float] | None:
