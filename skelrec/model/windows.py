@@ -37,6 +37,8 @@ class StreamSettings:
     wait_share: float = 0.15
     overlap_share: float = 0.15
     sustain_share: float = 0.6
+    near_best: float = 0.8
+    correct: float = 0.0
     linger_s: float = 1.2
     still: float = 0.1
     rest_s: float = 1.5

@@ -89,7 +89,7 @@ class Decoder:
                 self._trace(rules.ongoing.intersection(going_on), (start_s + end_s) / 2, end_s)
             if score > sustained and label in rules.events:
                 window = Proposal(label, score, start_s, end_s, end_s)
-                if not any(self._compete(window, event) for event in self._given):
+                if not any(self._loses(window, event) for event in self._given):
                     under_way.append(window)
                     if score > rules.threshold:
                         self._propose(window)
@@ -147,18 +147,21 @@ class Decoder:
         inset_s = window.length_s * self._rules.settings.overlap_share
         span = window.start_s + inset_s, window.end_s - inset_s, window.end_s
         action = self._ongoing.setdefault(window.label, Proposal(window.label, 0.0, *span))
-        if window.score > action.score:
-            action.score = window.score
+        # Windows that run past the action's end score ever lower, and must not keep it open.
+        if window.score > action.score * self._rules.settings.near_best:
+            action.score = max(action.score, window.score)
             action.cover(*span)
 
-    def _compete(self, one: Proposal, other: Proposal) -> bool:
-        shorter_s = min(one.length_s, other.length_s)
-        return one.overlap_s(other) > self._rules.settings.overlap_share * shorter_s
-
-    def _loses(self, one: Proposal, better: Proposal) -> bool:
-        if one.label in self._rules.ongoing:  # A brief action does not undo a long walk.
-            return one.overlap_s(better) > one.length_s / 2
-        return self._compete(one, better)
+    def _loses(self, one: Proposal, other: Proposal) -> bool:
+        """Return whether a better proposal, or an earlier event, rules `one` out."""
+        rules, overlap_s = self._rules, one.overlap_s(other)
+        if one.label != other.label:
+            if other.score < one.score * rules.settings.correct:
+                return False
+            # A fall does not undo the walk that led to it, nor the walk the fall.
+            if not rules.ongoing.isdisjoint((one.label, other.label)):
+                return overlap_s > one.length_s / 2
+        return overlap_s > rules.settings.overlap_share * min(one.length_s, other.length_s)
 
     def _show(self, windows: list[Proposal], end_s: float) -> None:
         """Keep the shown class while anything supports it, unless a proposal plainly beats it."""
