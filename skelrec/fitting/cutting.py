@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from skelrec.base.arrays import Times
+from skelrec.counting import find_sets
+from skelrec.layouts import Layout
 from skelrec.fitting.kinds import are_still
 from skelrec.model.sample import active_span, windows_of
 from skelrec.motion.clips import Clip, sample_at
@@ -14,17 +16,13 @@ from skelrec.motion.clipset import ClipSet
 from skelrec.motion.geometry import body_size, mean_seen, squared_length
 from skelrec.motion.marks import Mark
 
-_STEP_S = 1 / 15
 _SHORTEST_UNCUT_S = 4.0
 # Without rests, a movement counts as repeated and not as going on only if it is this slow, and if
 # the file is this long or among the few of its class.
 _SLOW_S, _LONG_S, _FEW_FILES = 1.0, 15.0, 2
 _REST_S = 0.35
 _PIECE_S = 4.0
-# A repetition goes this share of the usual way from rest; it starts and ends at the second share.
-_PEAK, _EDGE = 0.55, 0.3
-_LEAST_REACH = 0.15  # in body sizes
-_MARGIN_S = 0.15
+_SAME_ACTION = 0.25  # Strokes are one action if their gap is under this share of the usual rest.
 
 Spans = list[tuple[float, float]]
 
@@ -46,7 +44,7 @@ def with_actions_marked(clips: ClipSet, frames: int) -> tuple[ClipSet, tuple[Cut
     for index, label in enumerate(clips.labels.tolist()):
         if marks[index] is None and last_s[index] - first_s[index] > 1.5:
             few = (clips.labels == label).sum() <= _FEW_FILES
-            kind, spans_s = _actions_in(clips.clip(index), frames, bool(few))
+            kind, spans_s = _actions_in(clips.clip(index), clips.layout, frames, bool(few))
             if spans_s:
                 marks[index] = tuple(Mark(*span, clips.class_names[label]) for span in spans_s)
                 rounded = [(round(start, 2), round(end, 2)) for start, end in spans_s]
@@ -54,10 +52,10 @@ def with_actions_marked(clips: ClipSet, frames: int) -> tuple[ClipSet, tuple[Cut
     return replace(clips, marks=tuple(marks)), tuple(cuts)
 
 
-def _actions_in(clip: Clip, frames: int, few_files: bool) -> tuple[str, Spans]:
+def _actions_in(clip: Clip, layout: Layout, frames: int, few_files: bool) -> tuple[str, Spans]:
     first_s, duration_s = float(clip.time_s[0]), clip.duration_s
     is_long = duration_s > _LONG_S or (few_files and duration_s > 2 * _PIECE_S)
-    spans_s = repetitions(clip) if duration_s > _SHORTEST_UNCUT_S else []
+    spans_s = repetitions(clip, layout) if duration_s > _SHORTEST_UNCUT_S else []
     if len(spans_s) > 1:
         rest_s = np.median([later[0] - earlier[1] for earlier, later in pairwise(spans_s)])
         period_s = np.median(np.diff([start_s for start_s, _ in spans_s]))
@@ -75,30 +73,14 @@ def _actions_in(clip: Clip, frames: int, few_files: bool) -> tuple[str, Spans]:
     return "", []
 
 
-def repetitions(clip: Clip) -> Spans:
-    """Return the stretches in which the first person leaves their resting pose and returns."""
-    time_s = np.arange(clip.time_s[0], clip.time_s[-1], _STEP_S)
-    away = _distance_from_rest(clip, time_s)
-    usual = float(np.quantile(away, 0.93))
-    floor = float(np.quantile(away, 0.15))
-    if usual - floor < _LEAST_REACH:
-        return []
-    level = (away - floor) / (usual - floor)
-    edges = np.flatnonzero(np.diff(np.r_[False, level > _EDGE, False])).reshape(-1, 2)
-    return [
-        (float(time_s[first] - _MARGIN_S), float(time_s[end - 1] + _MARGIN_S))
-        for first, end in edges
-        if level[first:end].max() > _PEAK and first > 0 and end < len(time_s)
-    ]
-
-
-def _distance_from_rest(clip: Clip, time_s: Times) -> Times:
-    shifts_s = np.array([-1, 0, 1]) * _STEP_S
-    poses = sample_at(clip.joints[:, 0], clip.time_s, time_s[:, None] + shifts_s).mean(axis=1)
-    poses = (poses - mean_seen(poses)[:, None]) / np.nanmedian(body_size(poses))
-    samples = poses[:: len(poses) // 200 + 1]
-    apart = np.sqrt(np.nan_to_num(mean_seen(squared_length(poses[:, None] - samples)[..., None])))
-    apart = apart[..., 0]
-    ends = np.r_[: round(1 / _STEP_S), -round(1 / _STEP_S) : 0]
-    cost = np.quantile(apart, 0.3, axis=0) + 0.3 * np.median(apart[ends], axis=0)
-    return apart[:, cost.argmin()] * 3
+def repetitions(clip: Clip, layout: Layout) -> Spans:
+    """Return each time that the first person does the action, however many strokes that takes."""
+    strokes = [span for one in find_sets(clip.joints[:, 0], clip.time_s, layout) for span in one]
+    if len(strokes) < 2:
+        return strokes
+    starts_s, ends_s = np.array(strokes).T
+    gaps_s = starts_s[1:] - ends_s[:-1]
+    usual_s = np.quantile(gaps_s, 0.8)
+    apart = (gaps_s > _SAME_ACTION * usual_s) | (usual_s < 2 * _REST_S)
+    starts_s, ends_s = starts_s[np.r_[True, apart]], ends_s[np.r_[apart, True]]
+    return list(zip(starts_s.tolist(), ends_s.tolist(), strict=True))

@@ -16,7 +16,8 @@ from skelrec.fitting.report import FitReport, report_of
 from skelrec.model.info import ModelInfo
 from skelrec.model.model import Model
 from skelrec.model.prediction import enough_seen
-from skelrec.model.writer import reference_of, write_model
+from skelrec.model.reference import reference_of
+from skelrec.model.writer import write_model
 from skelrec.model_data import load_for_model
 from skelrec.motion.clipset import ClipSet
 from skelrec.readers.options import ReadKeywords
@@ -61,13 +62,14 @@ def fit(
         raise UsageError(f"{data} has no class {strangers[0]!r}; it has {', '.join(names)}")
 
     graph = onnx.load_from_string(base.content)
-    reference, inherited = reference_of(graph), base.info.class_names if add else ()
+    inherited = base.info.class_names if add else ()
+    samples = reference_of(graph), reference_of(graph, "examples.") if add else None
     learned = learn_head(
         base,
         clips,
         actions=actions,
         background=quiet,
-        reference=reference,
+        references=[sample for sample in samples if sample],
         kept=[index for index, name in enumerate(inherited) if name not in names],
         progress=progress,
     )
@@ -76,10 +78,8 @@ def fit(
         training={"fitted_clips": len(actions), "base": dict(base.info.training)},
     )
     info = replace(info, trained_on=tuple(dict.fromkeys((*info.trained_on, *given.fingerprints()))))
-    if reference and not add:  # Its labels were those of the classes that are now gone.
-        reference = reference[0], np.full_like(reference[1], -1)
     report = report_of(str(output), base, actions, learned, cuts, inherited, progress)
-    write_model(output, graph, info, learned.head, reference, inherited and inherited + names)
+    write_model(output, graph, info, learned.head, merged=inherited and inherited + names)
     return report
 
 

@@ -1,6 +1,6 @@
 """Teaching a head what each action is, where it starts and ends, and what is none of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -20,7 +20,8 @@ from skelrec.fitting.scenes import (
 )
 from skelrec.fitting.solver import HeldOut, Linear, Ridge, ranking_of, whitening_of
 from skelrec.model.head import Affine, Head, Whitening
-from skelrec.model.info import DEFAULT_THRESHOLD, ModelInfo, Reference
+from skelrec.model.info import DEFAULT_THRESHOLD, ModelInfo
+from skelrec.model.reference import Reference
 from skelrec.model.model import Model
 from skelrec.model.sample import windows_of
 from skelrec.model.windows import WindowPlan
@@ -28,9 +29,9 @@ from skelrec.motion.clipset import ClipSet
 
 _BATCH = 256
 _VERSIONS_IN_ALL, _MOST_VERSIONS = 2400, 32
-_WINDOWS_AN_ACTION, _WINDOWS = 100, (1500, 6000)
+_WINDOWS_AN_ACTION, _WINDOWS_A_CLASS, _WINDOWS = 100, 60, (1500, 6000)
 _SPLICED_ACTIONS = (60, 1200)
-_IMPROVISED = 500
+_IMPROVISED, _EXAMPLES_A_CLASS = 500, 16
 # The strongest versions stand for strangers, so that a model of one person's clips accepts others.
 _STRENGTHS = (0.9, 2.4)
 _CLIP_PENALTY, _WINDOW_PENALTY = 3.0, 1.0
@@ -69,8 +70,9 @@ def learn_head(
     actions: ClipSet | None = None,
     ranking: Linear | None = None,
     background: Collection[str] = (),
-    reference: Reference | None = None,
+    references: Sequence[Reference] = (),
     kept: Collection[int] = (),
+    effort: float = 1,
     progress: Progress = silent,
 ) -> Learned:
     """Learn the classes of labelled or marked clips on the base's layout.
@@ -78,29 +80,31 @@ def learn_head(
     Args:
         actions: those of `clips.cut()` to learn from; by default all.
         ranking: a probe's logits, whose order of the classes is kept.
-        reference: the base's sample of other motion.
+        references: the base's samples of other motion.
         kept: the base's classes that the new ones must not take over.
+        effort: the share of the usual number of examples to make, for an encoder that is slow.
     """
     actions = clips.cut() if actions is None else actions
     labels, names = actions.require_labels(), actions.class_names
     joints, duration_s = actions.resampled(base.info.frames)
-    lesson = _Lesson(base, actions, np.random.default_rng(0), progress)
+    lesson = _Lesson(base, actions, np.random.default_rng(0), effort, progress)
     versions = lesson.versions(joints, duration_s)
     folds = assign_folds(versions[:, 0], labels, actions.subjects)
     logits, held_out = ranking_of(versions, labels, folds, len(names), ranking)
 
     others = lesson.improvised(joints, duration_s)
     rows = versions.reshape(-1, versions.shape[2])
-    whitening = whitening_of(reference[0] if reference else np.vstack([rows, others]))
+    carried = max((sample[0] for sample in references), key=len, default=others)
+    whitening = whitening_of(carried if len(carried) > 2 * len(others) else np.vstack([rows, others]))
     clip_ridge, window_ridge = Ridge(_CLIP_PENALTY), Ridge(_WINDOW_PENALTY)
     targets = np.eye(len(names), dtype=np.float32)[labels].repeat(versions.shape[1], axis=0)
     clip_ridge.add(whitening.features(rows), targets, folds.repeat(versions.shape[1]))
     negatives = [(others, 1.0, 1.0)]
-    if reference:
-        stays = np.isin(reference[1], list(kept))
+    for embeddings, classes in references:
+        stays = np.isin(classes, list(kept))
         negatives += [
-            (reference[0][stays], 1.0, 1.0),
-            (reference[0][~stays], _CLIP_REFERENCE_WEIGHT, _WINDOW_REFERENCE_WEIGHT),
+            (embeddings[stays], 1.0, 1.0),
+            (embeddings[~stays], _CLIP_REFERENCE_WEIGHT, _WINDOW_REFERENCE_WEIGHT),
         ]
     for embeddings, clip_weight, window_weight in negatives:
         features = whitening.features(embeddings)
@@ -126,8 +130,13 @@ def learn_head(
         window_ridge, whole[0], labels[whole[1]], folds[whole[1]], held_out.tested[whole[1]]
     )
     gain = float(np.clip(_TYPICAL_SCORE / max(np.median(scores), 0.01), 1, 3))
+    some = lesson.rng.permutation(len(rows))[: _EXAMPLES_A_CLASS * len(names)]
     head = Head(
-        logits, whitening, clip_ridge.solved().scaled(1 / limit), window_ridge.solved().scaled(gain)
+        logits,
+        whitening,
+        clip_ridge.solved().scaled(1 / limit),
+        window_ridge.solved().scaled(gain),
+        (rows[some], labels[some // versions.shape[1]]),
     )
     covered = {label for scene in real for label in labels[scene.actions]} == set(labels)
     return Learned(
@@ -150,12 +159,13 @@ class _Lesson:
     base: Model
     actions: ClipSet
     rng: np.random.Generator
+    effort: float
     progress: Progress
 
     def versions(self, joints: Floats, duration_s: Floats) -> Floats:
         """Return (clips, versions, embedding): each clip as it is, then as others might do it."""
         clips, parts = len(joints), []
-        versions = min(_MOST_VERSIONS, max(1, _VERSIONS_IN_ALL // clips))
+        versions = min(_MOST_VERSIONS, max(1, int(self.effort * _VERSIONS_IN_ALL) // clips))
         for version, strength in enumerate(np.linspace(*_STRENGTHS, versions).tolist()):
             for rows in batched(range(clips), _BATCH):
                 inputs = joints[rows], duration_s[rows]
@@ -195,7 +205,8 @@ class _Lesson:
     ) -> tuple[Floats, Ints]:
         """Add windows to the regression. Return the features and actions of the whole ones."""
         labels, info, rng = self.actions.require_labels(), self.base.info, self.rng
-        total = max(np.clip(_WINDOWS_AN_ACTION * len(labels), *_WINDOWS), 80 * len(ongoing))
+        usual = int(self.effort * np.clip(_WINDOWS_AN_ACTION * len(labels), *_WINDOWS))
+        total = max(usual, _WINDOWS_A_CLASS * len(ongoing))
         drawn = []
         for scenes in filter(None, (real, joined)):
             sizes = np.array([len(one.actions) + one.clip.duration_s / 10 for one in scenes])

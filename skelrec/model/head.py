@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skelrec.base.arrays import Floats
+from skelrec.base.arrays import Floats, Ints
 
 SHARPNESS = 5.0
 
@@ -49,9 +49,11 @@ class Head:
 
     `windows` has one more output than there are classes: the share of the window that any of them
     fills. It silences a base model's classes while one of the added ones is under way.
+    `examples` are some embeddings of the classes, with their labels.
     """
 
     ranking: Affine
     whitening: Whitening
     clips: Affine
     windows: Affine
+    examples: tuple[Floats, Ints]

@@ -14,9 +14,6 @@ DEFAULT_THRESHOLD = 0.5
 POSTURES = ("standing", "sitting", "lying")
 _KEY = "skelrec"
 
-Reference = tuple[Floats, Ints]
-"""Embeddings of varied motion, each with its class or -1: what `fit` tells new classes from."""
-
 
 @dataclass(frozen=True)
 class ModelInfo:

@@ -15,7 +15,7 @@ from skelrec.motion.tracking import PersonId
 
 SHORTEST_S = 0.1
 _LONGEST_FACTOR = 3  # times the longest clip learned
-_ONE_ACTION = 0.75  # of a long clip's good windows must agree for it to get a label
+_ONE_ACTION = 0.75  # of the time that actions take in a long clip must be of one class
 _LEAST_SEEN = 0.4  # of the joints; the body from the waist up is enough
 
 
@@ -102,8 +102,10 @@ def _best_window(
     if scores[best].max() < least:
         return None
     if least and sample.duration_s > _LONGEST_FACTOR * info.duration_range_s[1]:
-        found = scores.argmax(axis=1)[scores.max(axis=1) >= least]
-        if (found == scores[best].argmax()).mean() < _ONE_ACTION:
+        since_s = np.linspace(0, sample.duration_s, 200)[:, None] - start_s
+        covering = scores.max(axis=1) * ((since_s >= 0) & (since_s < length_s))
+        found = scores.argmax(axis=1)[covering.argmax(axis=1)[covering.max(axis=1) >= least]]
+        if (found == scores[best].argmax()).sum() < _ONE_ACTION * len(found):
             return None
     return replace(sample, joints=joints[best], duration_s=float(length_s[best]))
 

@@ -15,12 +15,14 @@ class StreamSettings:
     Attributes:
         shortest_s, longest_s: the range of the windows' lengths.
         ratio: each length over the one before.
-        stride_share: a length is scored again once this share of it has passed.
+        stride_share: a length is scored again once this share of it has passed, if not sooner.
         tracing_s: the length of the windows that follow an ongoing action from start to end.
         ongoing_s: the most that the shortest and the longest window to confirm one may last.
         wait_s, wait_share: how long a window waits for a better one: this time, or this share of
             its length if that is more.
         overlap_share: two windows compete if they share more than this of the shorter one.
+        overruled_share: an event that scored less than this share of a later window, of another
+            class, does not rule that window out.
         sustain_share: the share of the threshold at which an action counts as under way.
         linger_s: how long `current` outlasts the last window that supported it.
         still: in body sizes, how far a joint must go for the person to have moved.
@@ -32,14 +34,13 @@ class StreamSettings:
     ratio: float = 1.4
     stride_share: float = 0.3
     tracing_s: float = 1.1
-    ongoing_s: tuple[float, float] = (2.0, 6.0)
+    ongoing_s: tuple[float, float] = (2.0, 4.5)
     wait_s: float = 0.4
     wait_share: float = 0.15
     overlap_share: float = 0.15
+    overruled_share: float = 0.75
     sustain_share: float = 0.6
-    near_best: float = 0.8
-    correct: float = 0.0
-    linger_s: float = 1.2
+    linger_s: float = 1.5
     still: float = 0.1
     rest_s: float = 1.5
 

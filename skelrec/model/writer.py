@@ -11,10 +11,11 @@ from skelrec.base.arrays import Floats, Ints
 from skelrec.base.files import PathLike, atomic_write
 from skelrec.model.builder import Builder, port
 from skelrec.model.head import SHARPNESS, Head
-from skelrec.model.info import ModelInfo, Reference
+from skelrec.model.info import ModelInfo
+from skelrec.model.reference import PREFIX, Reference, forget_classes, reference_of, store_reference
 
+_BASE_LEAD = 0.3  # how much more familiar an added class must be where the base knows a clip too
 _OUTPUTS = ("scores", "familiarity", "window_scores")
-_REFERENCE = "skelrec.reference."
 
 
 def write_model(
@@ -48,36 +49,28 @@ def assemble_model(
     graph = model.graph
     if head is not None:
         _attach(graph, head, info.class_names, merged)
+        _keep_examples(model, head, info.class_names, merged)
     elif not info.class_names:
         _discard(graph.output, lambda one: one.name in _OUTPUTS)
     _prune(graph)
     if reference is not None:
-        _store_reference(graph, *reference)
+        store_reference(graph, reference)
     helper.set_model_props(model, info.to_metadata())
     model.producer_name = "skelrec"
     return model
 
 
-def reference_of(model: onnx.ModelProto) -> Reference | None:
-    """Return the reference sample that a model carries, if any."""
-    stored = {
-        tensor.name.removeprefix(_REFERENCE): numpy_helper.to_array(tensor)
-        for tensor in model.graph.initializer
-        if tensor.name.startswith(_REFERENCE)
-    }
-    if not stored:
-        return None
-    return stored["levels"] * stored["step"] + stored["mean"], stored["labels"]
-
-
-def _store_reference(graph: onnx.GraphProto, embeddings: Floats, labels: Ints) -> None:
-    """Keep the sample in bytes, as constants that no node reads and onnxruntime drops."""
-    _discard(graph.initializer, lambda tensor: tensor.name.startswith(_REFERENCE))
-    mean = embeddings.mean(axis=0)
-    step = np.abs(embeddings - mean).max(axis=0).clip(min=1e-20) / 127
-    levels = ((embeddings - mean) / step).round().astype(np.int8)
-    for name, array in {"levels": levels, "step": step, "mean": mean, "labels": labels}.items():
-        graph.initializer.append(numpy_helper.from_array(array, _REFERENCE + name))
+def _keep_examples(
+    model: onnx.ModelProto, head: Head, names: tuple[str, ...], merged: tuple[str, ...]
+) -> None:
+    embeddings, labels = head.examples
+    if not merged:
+        forget_classes(model.graph)
+    else:
+        labels = np.array([names.index(name) for name in merged[-len(head.ranking.bias) :]])[labels]
+        if earlier := reference_of(model, "examples."):
+            embeddings, labels = np.vstack([earlier[0], embeddings]), np.r_[earlier[1], labels]
+    store_reference(model.graph, (embeddings, labels), "examples.")
 
 
 def _prune(graph: onnx.GraphProto) -> None:
@@ -88,7 +81,7 @@ def _prune(graph: onnx.GraphProto) -> None:
             needed.update(_inputs_of(node), filter(None, node.output))
     _discard(graph.node, lambda node: needed.isdisjoint(filter(None, node.output)))
     for items in (graph.initializer, graph.value_info):
-        _discard(items, lambda one: not (one.name in needed or one.name.startswith(_REFERENCE)))
+        _discard(items, lambda one: not (one.name in needed or one.name.startswith(PREFIX)))
 
 
 def _inputs_of(node: onnx.NodeProto) -> Iterator[str]:
@@ -130,7 +123,8 @@ def _joined_nodes(
 ) -> tuple[str, ...]:
     """Return the outputs over both heads' classes. Where the added head knows a clip, it wins."""
     scores, familiarity, window_scores, filled = added
-    wins = node("Sigmoid", node("Mul", node("Sub", familiarity, 0.5), 8 * SHARPNESS))
+    bar = node("Add", node("Mul", base[1], _BASE_LEAD), 0.5)
+    wins = node("Sigmoid", node("Mul", node("Sub", familiarity, bar), 8 * SHARPNESS))
     wins = node("Unsqueeze", wins, [1])
     shares = node("Mul", base[0], node("Sub", 1.0, wins)), node("Mul", scores, wins)
     free = node("Clip", node("Sub", 1.5, node("Mul", filled, 2.0)), 0.0, 1.0)

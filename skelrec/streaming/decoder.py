@@ -52,7 +52,15 @@ class Rules:
         self.events = {i for i, name in enumerate(self.names) if name not in info.background}
         self.ongoing = {i for i in self.events if self.names[i] in info.ongoing}
         self.held = {i for i in self.ongoing if self.names[i] in info.held}
-        self._strides = [max(1, round(s * settings.stride_share / TICK_S)) for s in self.lengths_s]
+        # Each length must come round again while a window of the next shorter one still waits.
+        strides_s = [
+            min(length_s * settings.stride_share, self.wait_s(length_s / settings.ratio))
+            for length_s in self.lengths_s
+        ]
+        self._strides = [max(1, round(stride_s / TICK_S)) for stride_s in strides_s]
+
+    def wait_s(self, length_s: float) -> float:
+        return max(self.settings.wait_s, self.settings.wait_share * length_s)
 
     def due(self, tick: int, rested_s: float = 0, final: bool = False) -> list[int]:
         """Return the lengths to score at a person's nth tick. Long ones take turns."""
@@ -75,8 +83,11 @@ class Decoder:
         self._shown: Proposal | None = None
         self._traced_s = -math.inf
 
-    def observe(self, end_s: float, lengths: Ints | list[int], scores: Floats) -> None:
-        """Take the (windows, classes) scores of the plan's `lengths`, all ending at `end_s`."""
+    def observe(self, end_s: float, lengths: list[int], scores: Floats, rested_s: float = 0) -> None:
+        """Take the (windows, classes) scores of the plan's `lengths`, all ending at `end_s`.
+
+        Once the person rests, the long windows that still hold an ongoing action do not prolong it.
+        """
         rules = self._rules
         sustained = rules.threshold * rules.settings.sustain_share
         fitting = scores * rules.plan.fits[lengths]
@@ -85,6 +96,7 @@ class Decoder:
         for row, (index, label, score) in enumerate(zip(lengths, labels, bests, strict=True)):
             start_s = max(end_s - rules.lengths_s[index], self._first_s)
             if index == rules.plan.tracing:
+                self._traced_s = end_s
                 going_on = np.flatnonzero(scores[row] > sustained).tolist()
                 self._trace(rules.ongoing.intersection(going_on), (start_s + end_s) / 2, end_s)
             if score > sustained and label in rules.events:
@@ -92,7 +104,7 @@ class Decoder:
                 if not any(self._loses(window, event) for event in self._given):
                     under_way.append(window)
                     if score > rules.threshold:
-                        self._propose(window)
+                        self._propose(window, rested_s > TICK_S * 1.5)
         self._show(under_way, end_s)
 
     def hold(self, end_s: float) -> None:
@@ -100,22 +112,23 @@ class Decoder:
         poses = self._rules.held.intersection(self._ongoing)
         going_on = {label for label in poses if self._ongoing[label].scored_s >= self._traced_s}
         self._trace(going_on, end_s - self._rules.settings.tracing_s / 2, end_s)
+        self._traced_s = end_s
         self._show([], end_s)
 
     def events(self, now_s: float, final: bool = False) -> list[Event]:
         """Return the events whose wait is over; with `final`, all that are open."""
-        settings, events = self._rules.settings, []
+        rules, events = self._rules, []
         ranked = sorted([*self._proposals, *self._ongoing.values()], key=lambda one: -one.score)
         standing: list[Proposal] = []
         for one in ranked:
-            length_s = min(one.length_s, settings.ongoing_s[1])
-            wait_s = max(settings.wait_s, settings.wait_share * length_s)
+            ongoing = one.label in rules.ongoing
+            wait_s = rules.wait_s(rules.settings.tracing_s if ongoing else one.length_s)
             waiting = not final and now_s - one.scored_s < wait_s - TICK_S / 2
             beaten = any(self._loses(one, other) for other in (*standing, *self._given))
             if one.score and not beaten:
                 standing.append(one)
             if not waiting:
-                if one.label in self._rules.ongoing:
+                if ongoing:
                     del self._ongoing[one.label]
                 else:
                     self._proposals.remove(one)
@@ -135,28 +148,28 @@ class Decoder:
 
     def _trace(self, labels: set[int], middle_s: float, end_s: float) -> None:
         # A window shows an action once that fills half of it, so its middle marks the edges.
-        self._traced_s = end_s
         for label in labels:
             new = Proposal(label, 0.0, middle_s, middle_s, end_s)
             self._ongoing.setdefault(label, new).cover(middle_s, middle_s, end_s)
 
-    def _propose(self, window: Proposal) -> None:
+    def _propose(self, window: Proposal, resting: bool) -> None:
         if window.label not in self._rules.ongoing:
             self._proposals.append(window)
             return
         inset_s = window.length_s * self._rules.settings.overlap_share
         span = window.start_s + inset_s, window.end_s - inset_s, window.end_s
         action = self._ongoing.setdefault(window.label, Proposal(window.label, 0.0, *span))
-        # Windows that run past the action's end score ever lower, and must not keep it open.
-        if window.score > action.score * self._rules.settings.near_best:
-            action.score = max(action.score, window.score)
-            action.cover(*span)
+        if window.score > action.score:
+            action.score = window.score
+            action.cover(span[0], span[1], action.scored_s if resting else window.end_s)
+        elif not resting:
+            self._trace({window.label}, (window.start_s + window.end_s) / 2, window.end_s)
 
     def _loses(self, one: Proposal, other: Proposal) -> bool:
         """Return whether a better proposal, or an earlier event, rules `one` out."""
         rules, overlap_s = self._rules, one.overlap_s(other)
         if one.label != other.label:
-            if other.score < one.score * rules.settings.correct:
+            if other.score < one.score * rules.settings.overruled_share:
                 return False
             # A fall does not undo the walk that led to it, nor the walk the fall.
             if not rules.ongoing.isdisjoint((one.label, other.label)):

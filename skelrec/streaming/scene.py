@@ -44,6 +44,7 @@ class _Windows(NamedTuple):
 
     decoder: Decoder
     end_s: float
+    rested_s: float
     lengths: list[int]
     joints: Floats
 
@@ -68,16 +69,15 @@ class Scene:
         self._gone: list[_Followed] = []
         self._unscored: list[_Windows] = []
         self._postures: dict[History, tuple[float, str | None]] = {}
-        self._now_s = 0.0
+        self.time_s = self._now_s = 0.0
 
     def observe(self, tick: Tick) -> None:
         """Follow the people through a tick, and cut the windows that end with it."""
         seen = [] if tick.recording is None else self._follow(tick)
         ends = tick.now_s == math.inf
-        if not ends:
-            self._now_s = tick.now_s
-        elif tick.recording is not None:
-            self._now_s = float(tick.recording.time_s[-1])
+        if tick.recording is not None:
+            self.time_s = float(tick.recording.time_s[-1])
+        self._now_s = max(self._now_s, self.time_s) if ends else tick.now_s
         gone = {
             person: one
             for person, one in self._present.items()
@@ -147,7 +147,8 @@ class Scene:
     def _cut(self, history: History, decoder: Decoder, lengths: list[int]) -> None:
         if lengths:
             joints = self._windows(history, self.rules.plan.lengths_s[lengths])
-            self._unscored.append(_Windows(decoder, history.last_seen_s, lengths, joints))
+            times_s = history.last_seen_s, history.rested_s
+            self._unscored.append(_Windows(decoder, *times_s, lengths, joints))
 
     def _windows(self, history: History, lengths_s: Times) -> Floats:
         """Return the model's input for windows of rising length that end at the last sighting."""
@@ -162,8 +163,8 @@ class Scene:
         return windows_of(clip, end_s - lengths_s, lengths_s, info.frames)
 
     def _take(self, windows: _Windows, scores: Floats) -> None:
-        decoder, end_s, lengths, _ = windows
-        decoder.observe(end_s, lengths, scores)
+        decoder, end_s, rested_s, lengths, _ = windows
+        decoder.observe(end_s, lengths, scores, rested_s)
         if self._on_judged:
             plan = self.rules.plan
             start_s = end_s - plan.lengths_s[lengths]

@@ -64,6 +64,11 @@ class Stream:
         return self._scene.postures() if self._scene else {}
 
     @property
+    def time_s(self) -> float:
+        """The time of the last frame that `current` and `postures` know of."""
+        return self._scene.time_s if self._scene else 0.0
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What has been assumed about the frames so far."""
         return self._intake.notes + (self._scene.notes if self._scene else ())
@@ -112,12 +117,14 @@ def find_events(
     recording: Recording,
     on_judged: Callable[[Judged], None] | None = None,
     on_note: Callable[[str], None] | None = None,
+    on_postures: Callable[[float, dict[PersonId, str]], None] | None = None,
 ) -> Iterator[Event]:
     """Yield the events that pushing a recording's frames one by one would give.
 
     Args:
         on_judged: takes the windows as they are scored.
         on_note: takes, at the end, whatever was assumed about the frames and the people.
+        on_postures: takes the time and everybody's posture, five times a second.
     """
     try:
         _check_layout(recording.layout, model)
@@ -128,6 +135,8 @@ def find_events(
         scene.observe(tick)
         score_scenes([scene])
         yield from scene.events()
+        if on_postures:
+            on_postures(scene.time_s, scene.postures())
     if on_note:
         for note in recording.notes + scene.notes:
             on_note(note)

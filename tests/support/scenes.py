@@ -7,13 +7,19 @@ from skelrec.synthetic import synthetic_motion
 FPS = 30
 
 
-def in_a_row(*steps, x=0.0):
-    """Return (frames, 25, 3) and each action's times; a number among the steps is a pause."""
+def in_a_row(*steps, x=0.0, seed=None):
+    """Return (frames, 25, 3) and each action's times; a number among the steps is a pause.
+
+    With a `seed`, every action is another take.
+    """
     parts, spans = [synthetic_motion("squat")[:1]], []
     for step in steps:
         start_s = sum(map(len, parts)) / FPS
         if isinstance(step, str):
-            parts.append(synthetic_motion(step, 3 if step == "wave" else 0))
+            usual = 3 if step == "wave" else 0
+            step = synthetic_motion(step, usual if seed is None else seed + len(spans))
+        if isinstance(step, np.ndarray):
+            parts.append(step)
             spans.append((start_s, start_s + len(parts[-1]) / FPS))
         else:
             parts.append(parts[-1][-1:].repeat(round(step * FPS), axis=0))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from skelrec.fitting.folds import assign_folds
-from skelrec.fitting.solver import SHARPNESS, calibrated, fit_head, remoteness, solve_linear
+from skelrec.fitting.solver import Ridge, calibrated, ranking_of, solve_linear, whitening_of
 
 SIZE = 60
 
@@ -14,10 +14,6 @@ def clusters(counts, seed=0, spread=0.3):
     return np.float32(centres[labels] + noise), labels
 
 
-def accepted(head, embeddings):
-    return (head.known.distances(embeddings) <= head.limits).any(axis=1).mean()
-
-
 def test_uneven_classes_are_learned_and_an_absent_one_never_wins():
     weight, bias = solve_linear(*clusters([40, 0, 2]), classes=4)
     embeddings, labels = clusters([20, 0, 20], seed=1)
@@ -26,16 +22,19 @@ def test_uneven_classes_are_learned_and_an_absent_one_never_wins():
 
 def test_embeddings_far_from_zero_give_the_same_classes():
     embeddings, labels = clusters([10, 10, 10])
-    head = fit_head(embeddings * 1e-3 + 1, labels)
-    logits = (embeddings * 1e-3 + 1) @ head.weight + head.bias
+    far = embeddings * 1e-3 + 1
+    logits = ranking_of(far[:, None], labels, np.arange(30) % 5, 3)[0](far)
     np.testing.assert_array_equal(logits.argmax(axis=1), labels)
 
 
-@pytest.mark.parametrize("classes", [1, 5])
-def test_new_clips_of_the_classes_are_known_and_others_are_not(classes):
-    head = fit_head(*clusters([20] * classes))
-    assert accepted(head, clusters([50] * classes, seed=1)[0]) > 0.85
-    assert accepted(head, clusters([0] * classes + [50] * 3, seed=1)[0]) == 0
+def test_ridge_without_a_fold_is_the_plain_solution_on_the_other_rows():
+    rows, labels = clusters([10, 10])
+    targets, folds, ridge = np.float32(np.eye(2)[labels]), np.arange(20) % 3 - 1, Ridge(2)
+    ridge.add(rows, targets, folds)
+    assert [fold for fold, _ in ridge.by_fold()] == [0, 1]
+    others = np.column_stack([rows, np.ones(20)])[folds != 1]
+    plain = np.linalg.solve(others.T @ others + 2 * np.eye(SIZE + 1), others.T @ targets[folds != 1])
+    np.testing.assert_allclose(np.vstack(ridge.solved(without=1)), plain, atol=1e-4)
 
 
 def test_calibration_recovers_the_scale_of_overconfident_logits():
@@ -45,8 +44,11 @@ def test_calibration_recovers_the_scale_of_overconfident_logits():
     assert 10 * calibrated(np.float32(10 * true), labels) == pytest.approx(1, rel=0.5)
 
 
-def test_remoteness_undoes_familiarity():
-    assert remoteness(1 / (1 + 0.7**SHARPNESS)) == pytest.approx(0.7)
+def test_whitening_mutes_the_direction_in_which_everything_varies():
+    rows = np.float32(np.random.default_rng(0).normal(size=(500, SIZE)) * [30, *[1] * (SIZE - 1)])
+    features = whitening_of(rows).features(rows)
+    np.testing.assert_allclose(np.linalg.norm(features, axis=1), 1, atol=1e-5)
+    assert features[:, 0].std() < 6 * features[:, 1].std()
 
 
 def test_folds_split_neither_duplicates_nor_people():
