@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skelrec.base.arrays import Times
 from skelrec.counting import find_sets
-from skelrec.layouts import Layout
 from skelrec.fitting.kinds import are_still
+from skelrec.layouts import Layout
 from skelrec.model.sample import active_span, windows_of
-from skelrec.motion.clips import Clip, sample_at
+from skelrec.motion.clips import Clip
 from skelrec.motion.clipset import ClipSet
-from skelrec.motion.geometry import body_size, mean_seen, squared_length
 from skelrec.motion.marks import Mark
 
 _SHORTEST_UNCUT_S = 4.0

@@ -21,8 +21,8 @@ from skelrec.fitting.scenes import (
 from skelrec.fitting.solver import HeldOut, Linear, Ridge, ranking_of, whitening_of
 from skelrec.model.head import Affine, Head, Whitening
 from skelrec.model.info import DEFAULT_THRESHOLD, ModelInfo
-from skelrec.model.reference import Reference
 from skelrec.model.model import Model
+from skelrec.model.reference import Reference
 from skelrec.model.sample import windows_of
 from skelrec.model.windows import WindowPlan
 from skelrec.motion.clipset import ClipSet
@@ -95,7 +95,9 @@ def learn_head(
     others = lesson.improvised(joints, duration_s)
     rows = versions.reshape(-1, versions.shape[2])
     carried = max((sample[0] for sample in references), key=len, default=others)
-    whitening = whitening_of(carried if len(carried) > 2 * len(others) else np.vstack([rows, others]))
+    whitening = whitening_of(
+        carried if len(carried) > 2 * len(others) else np.vstack([rows, others])
+    )
     clip_ridge, window_ridge = Ridge(_CLIP_PENALTY), Ridge(_WINDOW_PENALTY)
     targets = np.eye(len(names), dtype=np.float32)[labels].repeat(versions.shape[1], axis=0)
     clip_ridge.add(whitening.features(rows), targets, folds.repeat(versions.shape[1]))

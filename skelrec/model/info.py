@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from skelrec.base.arrays import Floats, Ints
 from skelrec.errors import LayoutError, ModelError
 from skelrec.layouts import Layout
 

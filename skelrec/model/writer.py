@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import helper
 
-from skelrec.base.arrays import Floats, Ints
+from skelrec.base.arrays import Floats
 from skelrec.base.files import PathLike, atomic_write
 from skelrec.model.builder import Builder, port
 from skelrec.model.head import SHARPNESS, Head

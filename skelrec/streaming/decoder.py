@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skelrec.base.arrays import Floats, Ints
+from skelrec.base.arrays import Floats
 from skelrec.model.info import ModelInfo
 from skelrec.model.windows import SETTINGS, StreamSettings, WindowPlan
 from skelrec.motion.tracking import PersonId
@@ -83,7 +83,9 @@ class Decoder:
         self._shown: Proposal | None = None
         self._traced_s = -math.inf
 
-    def observe(self, end_s: float, lengths: list[int], scores: Floats, rested_s: float = 0) -> None:
+    def observe(
+        self, end_s: float, lengths: list[int], scores: Floats, rested_s: float = 0
+    ) -> None:
         """Take the (windows, classes) scores of the plan's `lengths`, all ending at `end_s`.
 
         Once the person rests, the long windows that still hold an ongoing action do not prolong it.

@@ -33,7 +33,9 @@ def test_ridge_without_a_fold_is_the_plain_solution_on_the_other_rows():
     ridge.add(rows, targets, folds)
     assert [fold for fold, _ in ridge.by_fold()] == [0, 1]
     others = np.column_stack([rows, np.ones(20)])[folds != 1]
-    plain = np.linalg.solve(others.T @ others + 2 * np.eye(SIZE + 1), others.T @ targets[folds != 1])
+    plain = np.linalg.solve(
+        others.T @ others + 2 * np.eye(SIZE + 1), others.T @ targets[folds != 1]
+    )
     np.testing.assert_allclose(np.vstack(ridge.solved(without=1)), plain, atol=1e-4)
 
 

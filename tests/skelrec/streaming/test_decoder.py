@@ -63,7 +63,7 @@ def kick_after_false_start(chosen):
     def gain(name, end_s):
         return 0.6 if name == "flick" else 1
 
-    return all_found([("flick", 2.5, 2.9), ("kick", 2, 4)], chosen, gain=gain)
+    return decoded([("flick", 2, 2.4), ("kick", 2, 4)], chosen, gain=gain)[0][-1].start_s < 2.2
 
 
 def walk_through_a_dip(chosen):
@@ -73,7 +73,7 @@ def walk_through_a_dip(chosen):
 
 
 def wavering(name, end_s):
-    return 1 - 0.2 * (end_s % 1.2 > 0.3)
+    return 1 - 0.5 * (end_s % 1.6 > 0.5)
 
 
 def windows_scored(chosen, joints):
@@ -93,17 +93,21 @@ NEEDS = {
     "shortest_s": (1.0, lambda chosen: all_found([("flick", 2, 2.4)], chosen)),
     "longest_s": (8.0, lambda chosen: all_found([("dance", 2, 26)], chosen)),
     "ratio": (5.0, lambda chosen: all_found([("kick", 2, 3), ("dance", 5, 25)], chosen)),
-    "stride_share": (3.0, lambda chosen: all_found([("flick", 2, 2.4), ("flick", 3, 3.4)], chosen)),
+    "stride_share": (
+        3.0,
+        lambda chosen: all_found([("flick", 2, 2.4), ("flick", 3, 3.4)], chosen, 0.9),
+    ),
     "tracing_s": (
         8.0,
-        lambda chosen: (
-            decoded([("walk", 2, 22)], chosen)[0][0].given_s < 24.5
-        ),
+        lambda chosen: decoded([("walk", 2, 22)], chosen)[0][0].given_s < 24.5,
     ),
     "ongoing_s": ((30.0, 30.0), lambda chosen: all_found([("walk", 2, 4.5)], chosen)),
     "wait_s": (3.0, lambda chosen: decoded([("kick", 2, 3.5)], chosen)[0][0].given_s < 4.1),
     "wait_share": (0.0, lambda chosen: all_found([("dance", 2, 26)], chosen, gain=wavering)),
-    "overlap_share": (0.9, lambda chosen: all_found([("kick", n, n + 1.3) for n in np.arange(2, 9, 1.3)], chosen)),
+    "overlap_share": (
+        0.9,
+        lambda chosen: all_found([("kick", n, n + 1.3) for n in np.arange(2, 9, 1.3)], chosen),
+    ),
     "overruled_share": (0.0, kick_after_false_start),
     "sustain_share": (1.0, walk_through_a_dip),
     "linger_s": (0.0, steady_through_a_set),
@@ -120,7 +124,9 @@ def test_each_setting_is_needed(name):
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)
-@given(st.lists(st.tuples(st.sampled_from(NAMES[:2]), st.floats(0, 1), st.floats(0, 2)), min_size=1))
+@given(
+    st.lists(st.tuples(st.sampled_from(NAMES[:2]), st.floats(0, 1), st.floats(0, 2)), min_size=1)
+)
 def test_every_action_is_one_event_whatever_the_pauses(steps):
     actions, now_s = [], 2.0
     for name, share, pause_s in steps:
