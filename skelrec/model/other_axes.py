@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from skelrec.layouts.axes import OtherAxes
 from skelrec.model.model import Model
-from skelrec.model.prediction import Prediction, judge
-from skelrec.model.sample import Sample, stacked
+from skelrec.model.prediction import Prediction, predict
+from skelrec.model.sample import Sample
 
 
 def with_axes_hint(
@@ -27,13 +25,16 @@ def with_axes_hint(
         others = [other for other in others if other.is_likely]
     if not others:
         return prediction
-    turned = [replace(sample, joints=sample.joints @ other.matrix) for other in others]
-    scores, familiarity = model.score(*stacked(turned))
-    best = int(np.argmax(familiarity))
-    known = judge(turned[best], scores[best], familiarity.item(best), model.info, threshold, 1)
-    label = known.label
+    found = predict(model, [_turned(sample, other) for other in others], threshold, 1)
+    best = max(range(len(found)), key=lambda at: (bool(found[at].label), found[at].familiarity))
+    label = found[best].label
     # Whoever lies still would, turned upright, stand still.
     if label in (None, prediction.label) or (prediction.label and label in model.info.background):
         return prediction
     reason = f"its axes may be turned: with {others[best].options} it is {label}"
     return replace(prediction, label=None, reason=reason)
+
+
+def _turned(sample: Sample, axes: OtherAxes) -> Sample:
+    clip = sample.clip and replace(sample.clip, joints=sample.clip.joints @ axes.matrix)
+    return replace(sample, joints=sample.joints @ axes.matrix, clip=clip)

@@ -10,11 +10,9 @@ from skelrec import Recognizer, read
 from skelrec.errors import LayoutError
 from skelrec.layouts import LAYOUTS, Layout, map_joints
 from skelrec.layouts.axes import UP_AXES, Axes
-from skelrec.model.other_axes import with_axes_hint
 from skelrec.readers.interpret.body import Body, is_plain
 from skelrec.readers.interpret.poses import Poses, recording_of
 from skelrec.readers.options import ReadOptions
-from skelrec.samples import samples_of
 from skelrec.synthetic import synthetic_motion
 from writers import PICTURE, in_layout
 
@@ -150,9 +148,8 @@ def test_the_quick_check_accepts_nothing_that_the_full_one_faults(seed, noise, u
 
 
 def test_a_clip_that_is_known_with_other_axes_gets_the_option_as_its_reason():
-    recognizer, clap = Recognizer(device="cpu", threads=1), synthetic_motion("clap", 0)
-    model, recording = recognizer.model_for(3), read(in_axes(clap - clap[0, 0] + 9, "z"))
-    [sample] = samples_of(recording, lambda dims: model.info, ReadOptions(), False)
-    [plain] = recognizer.predict([sample])
-    hinted = with_axes_hint(plain, sample, recording.other_axes, model, model.info.threshold)
-    assert hinted.label is None and "--up z it is hand clap" in hinted.reason
+    clap = synthetic_motion("clap", 0)
+    recognizer, turned = Recognizer(device="cpu", threads=1), in_axes(clap - clap[0, 0] + 9, "z")
+    prediction = recognizer.classify(turned)
+    assert prediction.label is None and "--up z it is hand clap" in prediction.reason
+    assert recognizer.classify(turned, up="z").label == "hand clap"
