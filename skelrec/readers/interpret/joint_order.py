@@ -35,6 +35,11 @@ class Order(NamedTuple):
     columns: int
     picks: Picks | None = None
 
+    @property
+    def is_users_own(self) -> bool:
+        """Whether the user described the layout, which is then taken at its word."""
+        return self.basis in ("option", "model") and LAYOUTS.get(self.layout.name) != self.layout
+
 
 def orders_of(
     shape: tuple[int, ...],

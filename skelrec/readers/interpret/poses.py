@@ -152,7 +152,7 @@ def _convention(reading: Reading, body: Body, sample: Floats) -> Convention:
     )
     return Convention(
         is_firm=layout.name in _SENSORS if layout.dims == 3 else not may_be_movenet,
-        is_fixed=basis in ("option", "model") and not _is_built_in(reading),
+        is_fixed=reading.order.is_users_own,
         is_named=basis == "names",
     )
 
@@ -169,18 +169,16 @@ def _sample(values: Floats) -> Floats:
     return poses[:: 1 + len(poses) // _SAMPLE_POSES]
 
 
-def _is_built_in(reading: Reading) -> bool:
-    return LAYOUTS.get(reading.order.layout.name) == reading.order.layout
-
-
 def _best_reading(
     poses: Poses, sample: Floats, options: ReadOptions
 ) -> tuple[Reading, Body, tuple[str, ...]]:
     source, (count, columns) = poses.source, sample.shape[1:]
 
-    def ranked(options: ReadOptions) -> list[tuple[float, Reading, Body]]:
+    def ranked(
+        options: ReadOptions, names: Sequence[str] | None
+    ) -> list[tuple[float, Reading, Body]]:
         found = {}
-        for order in orders_of((count, columns), poses.names, poses.usual, options, source):
+        for order in orders_of((count, columns), names, poses.usual, options, source):
             reading, body = reading_of(order, sample, poses.dims)
             # A layout is likelier whole, and in the dims of its own tool.
             odd = (reading.layout != order.layout) + (-1 in (order.picks or ()))
@@ -195,7 +193,7 @@ def _best_reading(
             if one.order.basis == "guess" and body.misfit < _SOUND[body.dims] / 2
         )
 
-    found = ranked(options)
+    found = ranked(options, poses.names)
     given = None if options.layout is None else get_layout(options.layout)
     if given is not None and (not found or found[0][1].order.basis == "guess"):
         raise LayoutError(
@@ -210,16 +208,16 @@ def _best_reading(
     score, reading, body = found[0]
     basis, name = reading.order.basis, reading.layout.name
     limit = (_SOUND if basis == "guess" else _BEARABLE)[body.dims]
+    is_checked = not (poses.trusted or basis == "tool" or reading.order.is_users_own)
     better = []
-    if basis == "option" and body.misfit > 0.5 and not poses.trusted and _is_built_in(reading):
-        others = ranked(replace(options, layout=None)) if columns > 1 or poses.names is None else []
+    if is_checked and basis == "option" and body.misfit > 0.5:
+        others = ranked(replace(options, layout=None), None)
         better = [one for one in others if one[2].misfit < body.misfit - 0.5 and offer([one])]
-    is_checked = basis in ("guess", "names") or (basis == "option" and _is_built_in(reading))
-    if better or (body.misfit > limit and is_checked and not poses.trusted):
+    if better or (is_checked and body.misfit > limit):
         cause = max(body.flaws, key=body.flaws.__getitem__)
-        advice = f"try {offer(better)}" if better else "are they positions, and named rightly?"
-        if basis != "names" and not better:
-            advice = "if they are positions in another order, name them with --layout FILE.json"
+        advice = "if they are positions in another order, name them with --layout FILE.json"
+        if better or basis == "names":
+            advice = f"try {offer(better)}" if better else "are these values positions?"
         raise LayoutError(f"{source}: the joints make no human body as {name}: {cause}; {advice}")
     if basis == "guess":
         close = [entry for entry in found if entry[0] < score + _CLEARLY_BETTER]

@@ -124,6 +124,8 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     may_be_scores = columns == 3 and least_z >= 0 and most_z <= highest_score
     if may_be_scores and dims is None and is_picture:
         return read(flat, 2)
+    if order.is_users_own:
+        return read(layout, 3)
 
     solid = read(_in_dims(layout, 3), 3)
     body = solid[1]

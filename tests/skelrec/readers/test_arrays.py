@@ -128,6 +128,12 @@ def test_a_models_own_layout_needs_no_torso(tmp_path, names):
     np.testing.assert_array_equal(recording.joints[:, 0], joints)
 
 
+def test_a_users_2d_layout_drops_a_depth_that_is_no_confidence():
+    hand = Layout.of("hand", [f"point_{n}" for n in range(21)], 2)
+    joints = np.random.default_rng(0).uniform(-1, 1, (9, 21, 3)).astype(np.float32)
+    np.testing.assert_array_equal(read(joints, layout=hand).joints[:, 0], joints[..., :2])
+
+
 def test_npz_gives_scores_times_and_layout(tmp_path):
     scores, times_ms = np.full((24, 25), 0.5), 5000 + np.arange(24) * 50
     np.savez(
