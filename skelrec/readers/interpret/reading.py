@@ -76,8 +76,8 @@ class Reading:
         joints[confidence < MIN_CONFIDENCE] = np.nan
         body = Body(joints, self.layout)
         is_no_score = ((confidence < 0) & (confidence != -1)) | (confidence > 255)
-        if self.order.basis == "guess" and is_no_score.mean() > 0.1:
-            body.flaws["the last value of a joint is no confidence"] = 1.0
+        if self.order.basis != "names" and is_no_score.mean() > 0.1:
+            body.flaws["the last value of a joint is no confidence"] = 2.0
         return body
 
 
