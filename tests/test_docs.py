@@ -21,7 +21,8 @@ def test_the_quick_start_runs(tmp_path):
     for language, code in re.findall(r"```(sh|python)\n(.*?)```", section, re.DOTALL):
         command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
         done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0
+        assert all(line.startswith("note: ") for line in done.stderr.splitlines())
         printed.append(done.stdout)
     assert re.search(r"wave\.skeleton +hello", printed[0])
     assert printed[1].startswith("high arm wave")

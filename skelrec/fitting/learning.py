@@ -131,7 +131,7 @@ def learn_head(
     scores, fold_windows = _held_out(
         window_ridge, whole[0], labels[whole[1]], folds[whole[1]], held_out.tested[whole[1]]
     )
-    gain = float(np.clip(_TYPICAL_SCORE / max(np.median(scores), 0.01), 1, 3))
+    gain = float(np.clip(_TYPICAL_SCORE / max(float(np.median(scores)), 0.01), 1, 3))
     some = lesson.rng.permutation(len(rows))[: _EXAMPLES_A_CLASS * len(names)]
     head = Head(
         logits,

@@ -36,7 +36,8 @@ class Whitening(NamedTuple):
     def features(self, embeddings: Floats) -> Floats:
         """Return the whitened embeddings, scaled to unit length."""
         rows = self.muted(embeddings - self.mean)
-        return rows / np.sqrt(np.square(rows).sum(axis=1, keepdims=True) + 1e-24)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12
+        return rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,8 @@ class StreamSettings:
         ongoing_s: the most that the shortest and the longest window to confirm one may last.
         wait_s, wait_share: how long a window waits for a better one: this time, or this share of
             its length if that is more.
-        overlap_share: two windows compete if they share more than this of the shorter one.
+        overlap_share: two windows compete if they share more than this of the longer one, or
+            over half of the shorter.
         overruled_share: an event that scored less than this share of a later window, of another
             class, does not rule that window out.
         sustain_share: the share of the threshold at which an action counts as under way.

@@ -176,7 +176,11 @@ class Decoder:
             # A fall does not undo the walk that led to it, nor the walk the fall.
             if not rules.ongoing.isdisjoint((one.label, other.label)):
                 return overlap_s > one.length_s / 2
-        return overlap_s > rules.settings.overlap_share * min(one.length_s, other.length_s)
+        # Windows end on ticks, so half a tick of overlap is only rounding.
+        shorter_s, longer_s = sorted((one.length_s, other.length_s))
+        return overlap_s > min(
+            rules.settings.overlap_share * longer_s + TICK_S / 2, 0.55 * shorter_s
+        )
 
     def _show(self, windows: list[Proposal], end_s: float) -> None:
         """Keep the shown class while anything supports it, unless a proposal plainly beats it."""

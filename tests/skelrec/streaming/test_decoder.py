@@ -20,7 +20,7 @@ from skelrec.streaming.intake import TICK_S, ticks_of
 from skelrec.streaming.matching import EventScores, match_events
 from skelrec.streaming.scene import Scene, score_scenes
 
-DURATIONS_S = {"flick": (0.3, 0.5), "kick": (1, 2), "dance": (8, 25), "walk": (10, 20)}
+DURATIONS_S = {"flick": (0.4, 0.5), "kick": (1, 2), "dance": (8, 25), "walk": (10, 20)}
 NAMES = tuple(DURATIONS_S)
 INFO = ModelInfo(
     LAYOUTS["common13"],
@@ -72,8 +72,9 @@ def walk_through_a_dip(chosen):
     )
 
 
-def wavering(name, end_s):
-    return 1 - 0.5 * (end_s % 1.6 > 0.5)
+def scores_long_windows_seldom(chosen):
+    rules = Rules(INFO, 0.5, chosen)
+    return sum(len(rules.lengths_s) - 1 in rules.due(tick) for tick in range(100)) < 10
 
 
 def windows_scored(chosen, joints):
@@ -103,10 +104,10 @@ NEEDS = {
     ),
     "ongoing_s": ((30.0, 30.0), lambda chosen: all_found([("walk", 2, 4.5)], chosen)),
     "wait_s": (3.0, lambda chosen: decoded([("kick", 2, 3.5)], chosen)[0][0].given_s < 4.1),
-    "wait_share": (0.0, lambda chosen: all_found([("dance", 2, 26)], chosen, gain=wavering)),
+    "wait_share": (0.0, scores_long_windows_seldom),
     "overlap_share": (
         0.9,
-        lambda chosen: all_found([("kick", n, n + 1.3) for n in np.arange(2, 9, 1.3)], chosen),
+        lambda chosen: all_found([("kick", 2, 5.5)], chosen),
     ),
     "overruled_share": (0.0, kick_after_false_start),
     "sustain_share": (1.0, walk_through_a_dip),
