@@ -121,7 +121,7 @@ def _handedness(body: Body, up: str, convention: Convention) -> list[bool]:
 def _find_up(body: Body, convention: Convention) -> tuple[str, Evidence]:
     """Return the axis along which the body stands, and how sure it is that it does not lie."""
     ups, usual = _UPS[body.dims], body.layout.axes.up
-    span = "trunk" if (body.length("trunk") > 0).any() else "neck"
+    span = next((span for span in ("trunk", "neck") if (body.length(span) > 0).any()), "legs")
     seen = np.count_nonzero(body.length(span) > 0)
 
     def standing(up: str, cosine: float = _UPRIGHT) -> Floats:

@@ -17,7 +17,7 @@ from skelrec.layouts.axes import STANDARD_AXES, Conversion, OtherAxes
 from skelrec.motion.clips import DEFAULT_FPS
 from skelrec.motion.recording import Recording
 from skelrec.readers.interpret.body import Body
-from skelrec.readers.interpret.joint_order import orders_of
+from skelrec.readers.interpret.joint_order import Order, orders_of
 from skelrec.readers.interpret.orientation import Convention, Orientation, orient, stated_axes
 from skelrec.readers.interpret.reading import Reading, plain_reading, reading_of
 from skelrec.readers.interpret.timing import ASSUMED_FPS_NOTE, frame_times
@@ -126,7 +126,7 @@ def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
         orientation = Orientation(stated_axes(layout.axes, options, layout.dims))
     else:
         sample = _sample(poses.values)
-        reading, body, notes = _best_reading(poses, sample, options)
+        reading, body, notes = _best_reading(poses, orders, sample, options)
         layout, points = reading.layout, body.poses
         orientation = Orientation(stated_axes(layout.axes, options, layout.dims))
         if not poses.trusted:
@@ -170,15 +170,13 @@ def _sample(values: Floats) -> Floats:
 
 
 def _best_reading(
-    poses: Poses, sample: Floats, options: ReadOptions
+    poses: Poses, orders: list[Order], sample: Floats, options: ReadOptions
 ) -> tuple[Reading, Body, tuple[str, ...]]:
     source, (count, columns) = poses.source, sample.shape[1:]
 
-    def ranked(
-        options: ReadOptions, names: Sequence[str] | None
-    ) -> list[tuple[float, Reading, Body]]:
+    def ranked(orders: list[Order]) -> list[tuple[float, Reading, Body]]:
         found = {}
-        for order in orders_of((count, columns), names, poses.usual, options, source):
+        for order in orders:
             reading, body = reading_of(order, sample, poses.dims)
             # A layout is likelier whole, and in the dims of its own tool.
             odd = (reading.layout != order.layout) + (-1 in (order.picks or ()))
@@ -193,7 +191,7 @@ def _best_reading(
             if one.order.basis == "guess" and body.misfit < _SOUND[body.dims] / 2
         )
 
-    found = ranked(options, poses.names)
+    found = ranked(orders)
     given = None if options.layout is None else get_layout(options.layout)
     if given is not None and (not found or found[0][1].order.basis == "guess"):
         raise LayoutError(
@@ -211,7 +209,9 @@ def _best_reading(
     is_checked = not (poses.trusted or basis == "tool" or reading.order.is_users_own)
     better = []
     if is_checked and basis == "option" and body.misfit > 0.5:
-        others = ranked(replace(options, layout=None), None)
+        # The layout may also have cut a flat row into the wrong number of joints.
+        shapes, unstated = {(count, columns), (count * columns, 1)}, replace(options, layout=None)
+        others = ranked([one for at in shapes for one in orders_of(at, None, (), unstated, source)])
         better = [one for one in others if one[2].misfit < body.misfit - 0.5 and offer([one])]
     if better or (is_checked and body.misfit > limit):
         cause = max(body.flaws, key=body.flaws.__getitem__)

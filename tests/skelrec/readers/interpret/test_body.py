@@ -48,9 +48,10 @@ def test_the_body_tells_orders_of_equal_count_apart(name, flat):
     assert_shows(recording, dims=3)
 
 
-def test_a_wrong_order_is_refused_and_only_the_sound_one_offered():
-    with pytest.raises(LayoutError, match=r"no human body as kinect1.*--layout nuitrack \(3D\)$"):
-        read(in_layout(MOTION, "nuitrack"), layout="kinect1")
+@pytest.mark.parametrize("wrong", ["kinect1", "openni15"])
+def test_a_wrong_order_is_refused_and_only_the_sound_one_offered(wrong):
+    with pytest.raises(LayoutError, match=r"no human body as .*; try --layout nuitrack \(3D\)$"):
+        read(in_layout(MOTION, "nuitrack").reshape(-1, 60), layout=wrong)
 
 
 @pytest.mark.parametrize("shape", [(25, 3), (17, 2), (33, 4), (32, 3)])
