@@ -42,7 +42,7 @@ class StreamSettings:
     overruled_share: float = 0.75
     sustain_share: float = 0.6
     linger_s: float = 1.5
-    still: float = 0.1
+    still: float = 0.07
     rest_s: float = 1.5
 
 

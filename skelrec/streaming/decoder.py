@@ -83,6 +83,11 @@ class Decoder:
         self._shown: Proposal | None = None
         self._traced_s = -math.inf
 
+    @property
+    def is_following(self) -> bool:
+        """Whether a movement is going on. It may be too small to count as moving, as a wave can."""
+        return not self._rules.held.issuperset(self._ongoing)
+
     def observe(
         self, end_s: float, lengths: list[int], scores: Floats, rested_s: float = 0
     ) -> None:

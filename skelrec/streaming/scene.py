@@ -84,10 +84,11 @@ class Scene:
             if tick.now_s - one.history.last_seen_s >= MAX_GAP_S
         }
         for history, decoder in seen:
-            if history.rested_s >= self.rules.settings.rest_s:
+            rested_s = 0 if decoder.is_following else history.rested_s
+            if rested_s >= self.rules.settings.rest_s:
                 decoder.hold(history.last_seen_s)
             elif not ends:
-                self._cut(history, decoder, self.rules.due(history.ticks, history.rested_s))
+                self._cut(history, decoder, self.rules.due(history.ticks, rested_s))
         for history, decoder in gone.values():
             self._cut(history, decoder, self.rules.due(0, history.rested_s, final=True))
         for person, one in gone.items():

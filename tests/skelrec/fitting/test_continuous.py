@@ -9,7 +9,7 @@ from skelrec import Recognizer, fit
 from skelrec.synthetic import synthetic_motion
 from writers import write_npz
 
-ACTIONS = {"down": "squat", "boot": "kick", "hello": "wave"}
+ACTIONS = {"down": "bend", "boot": "kick", "hello": "wave"}
 
 
 def scene(*steps, seed):
@@ -33,7 +33,7 @@ def from_clips(tmp_path_factory):
 
 
 def test_a_stream_finds_what_cut_clips_taught_and_nothing_else(from_clips):
-    joints, spans = scene("kick", "bend", "squat", "wave", seed=50)
+    joints, spans = scene("kick", "throw", "bend", "wave", seed=50)
     events = streamed(from_clips.model, joints)
     assert labels(events) == ["boot", "down", "hello"]
     assert [event.end_s for event in events] == pytest.approx(
@@ -59,7 +59,7 @@ def test_a_loosely_cut_clip_is_judged_by_its_action(from_clips, sway):
 
 
 def test_a_long_recording_of_several_actions_is_no_clip(from_clips):
-    joints = scene(*["kick", "squat", "wave"] * 3, seed=70)[0]
+    joints = scene(*["kick", "bend", "wave"] * 3, seed=70)[0]
     prediction = Recognizer(from_clips.model).classify(joints, layout="kinect2")
     assert prediction.label is None and "stream" in prediction.reason
 
@@ -71,20 +71,20 @@ def test_uncut_files_are_cut_into_their_repetitions(tmp_path):
     report = fit(tmp_path / "clips", tmp_path / "m.onnx")
     assert [(cut.kind, len(cut.spans_s)) for cut in report.cuts] == [("repetitions", 6)] * 3
     assert not report.events.spliced and report.events.f1 > 0.9
-    joints = scene("wave", "kick", "squat", "squat", seed=50)[0]
+    joints = scene("wave", "kick", "bend", "bend", seed=50)[0]
     assert labels(streamed(report.model, joints)) == ["hello", "boot", "down", "down"]
 
 
 def test_marks_teach_their_actions_and_that_the_rest_is_none(tmp_path):
-    steps = ["kick", "side kick", "squat"] * 4
+    steps = ["kick", "side kick", "bend"] * 4
     joints, spans = scene(*steps, seed=0)
     write_npz(tmp_path / "take.npz", joints, "kinect2")
     rows = [f"{a},{b},{step}" for step, (a, b) in zip(steps, spans, strict=True) if " " not in step]
     (tmp_path / "take.marks.csv").write_text("\n".join(["start_s,end_s,label", *rows]))
     report = fit(tmp_path / "take.npz", tmp_path / "m.onnx")
-    assert [one[:2] for one in report.classes] == [("kick", 4), ("squat", 4)]
-    joints = scene("squat", "side kick", "kick", seed=50)[0]
-    assert labels(streamed(report.model, joints)) == ["squat", "kick"]
+    assert [one[:2] for one in report.classes] == [("bend", 4), ("kick", 4)]
+    joints = scene("bend", "side kick", "kick", seed=50)[0]
+    assert labels(streamed(report.model, joints)) == ["bend", "kick"]
 
 
 def test_the_report_shows_a_model_that_cannot_tell_its_actions_apart(tmp_path):
