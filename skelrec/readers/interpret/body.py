@@ -154,19 +154,19 @@ def is_plain(poses: Floats, layout: Layout) -> bool:
     """
     weights, bounds, turn = _plain_terms(layout)
     spans = weights @ poses @ turn
-    # For each bone, length² - (shortest * trunk)² and (longest * trunk)² - length².
+    # For each bone, length² - (shortest * size)² and (longest * size)² - length².
     if not (bounds @ np.square(spans)).sum(axis=2).min() >= 0:
         return False
     ahead = 0.0
     for trunk, across, cues in spans[:, [0, -2, -1]].tolist():
         size = math.hypot(*trunk)
-        if not (trunk[1] if layout.dims == 3 else -trunk[1]) > 0.8 * size:
+        if not (trunk[1] if layout.dims == 3 else -trunk[1]) > 0.7 * size:
             return False
         if layout.dims == 3:
             (a, b, c), (x, y, z), (u, v, w) = across, trunk, cues
             forward = u * (b * z - c * y) + v * (c * x - a * z) + w * (a * y - b * x)
             ahead += forward / (math.hypot(a, b, c) * size * size + 1e-30)
-    return layout.dims == 2 or ahead > 0.04 * len(poses)
+    return layout.dims == 2 or ahead > 0.02 * len(poses)
 
 
 def median(values: Iterable[float]) -> float:
@@ -211,7 +211,11 @@ def _plain_terms(layout: Layout) -> tuple[Floats, Floats, Floats]:
     weights = np.vstack([weights[: len(_BONES)], weights[_ROW["across"]], cues])
     own = np.eye(len(_BONES), len(weights), dtype=np.float32)
     has_least = weights[: len(_BONES)].any(axis=1) & (np.arange(len(_BONES)) < len(_LIMBS))
-    shortest, longest = has_least[:, None] * _USUAL / _SHORTER[layout.dims], _USUAL * _LONGER[3]
-    bounds = np.vstack([own - shortest**2 * own[0], longest**2 * own[0] - own])
+    shortest, longest = (
+        has_least[:, None] * _USUAL / _SHORTER[layout.dims],
+        _USUAL * _LONGER[layout.dims],
+    )
+    size = (own / _USUAL**2)[has_least].sum(axis=0) / max(has_least.sum(), 1)  # squared
+    bounds = np.vstack([own - shortest**2 * size, longest**2 * size - own])
     turn = layout.axes.to_standard(np.eye(layout.dims, dtype=np.float32))
     return weights, bounds.astype(np.float32), turn
