@@ -1,7 +1,6 @@
 """Every command, and the Python call behind it, on a small and a large generated input.
 
-Beside each stands the least that a torch-based peer would take: importing torch and reading the
-same files line by line, with no network run. inference.py and training.py compare the networks.
+inference.py and training.py compare the networks with their peers.
 """
 
 import argparse
@@ -12,10 +11,10 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
+from stream_scenes import crowd
 
 import skelrec
 from skelrec.descriptions import describe
@@ -27,20 +26,16 @@ from skelrec_pretrain.importers import prepare
 from skelrec_pretrain.plots import plot
 from skelrec_pretrain.pretraining import pretrain
 from skelrec_pretrain.probing import probe
-from stream_scenes import crowd
-from timing import SKELREC, Usage, duration, hardware, print_table, run_child, side_by_side
+from timing import SKELREC, duration, hardware, print_table, run_child, side_by_side
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from writers import write_skeleton
-
-FLOOR = (sys.executable, Path(__file__).with_name("research_reader.py"))
 
 
 @dataclass(frozen=True)
 class Job:
     arguments: tuple[str | Path, ...]
     call: Callable[[], object]
-    reads_files: bool = True
 
 
 def class_folders(folder: Path, count: int) -> Path:
@@ -60,6 +55,7 @@ def class_folders(folder: Path, count: int) -> Path:
 def recording_jobs(path: Path, out: Path, recognizer: skelrec.Recognizer) -> Iterator[Job]:
     yield Job(("classify", path), lambda: recognizer.classify(path))
     yield Job(("stream", path), lambda: list(recognizer.find_events(path)))
+    yield Job(("count", path), lambda: recognizer.count(path))
     yield Job(("show", path, "-o", out / "s.html"), lambda: show(path, out / "s.html"))
     yield Job(("info", path), lambda: describe(path))
 
@@ -77,27 +73,17 @@ def folder_jobs(data: Path, out: Path, recognizer: skelrec.Recognizer) -> Iterat
     yield Job(
         ("pretrain", packed, "--method", "asymmetric", "--epochs", "1", "-o", run),
         lambda: pretrain(packed, "asymmetric", out / "again", settings={"epochs": 1}),
-        False,
     )
-    yield Job(("probe", run), lambda: probe(run), False)
-    yield Job(("export", run, "-o", model), lambda: export(run, model), False)
-    yield Job(("plot", run), lambda: plot(run), False)
-
-
-@cache
-def floor(source: Path) -> Usage:
-    return run_child([*FLOOR, source])
+    yield Job(("probe", run), lambda: probe(run))
+    yield Job(("export", run, "-o", model), lambda: export(run, model))
+    yield Job(("plot", run), lambda: plot(run))
 
 
 def timed(job: Job, size: str) -> list[str]:
     used, start = run_child([SKELREC, *job.arguments]), time.perf_counter()
     job.call()
     row = [job.arguments[0], size, duration(time.perf_counter() - start), duration(used.seconds)]
-    beside = ["-", "-"]
-    if job.reads_files:
-        least_s = floor(job.arguments[1]).seconds
-        beside = [duration(least_s), f"{least_s / used.seconds:.1f}x"]
-    return [*row, f"{used.peak_mb:.0f}", *beside]
+    return [*row, f"{used.peak_mb:.0f}"]
 
 
 def start_up(path: Path) -> None:
@@ -135,7 +121,7 @@ def main() -> None:
         for count in (135, 2700):
             data, out = class_folders(scratch / f"clips{count}", count), scratch / f"out{count}"
             rows += [timed(job, f"{count:,} clips") for job in folder_jobs(data, out, recognizer)]
-        header = ["Job", "Input", "Python call", "Command", "Peak MB", "Peer's floor", "Ratio"]
+        header = ["Job", "Input", "Python call", "Command", "Peak MB"]
         print_table(header, rows)
         print()
         start_up(scratch / "3.skeleton")

@@ -16,12 +16,14 @@ from skelrec.model.model import Model
 from skelrec.model.other_axes import with_axes_hint
 from skelrec.model.prediction import Prediction, predict
 from skelrec.model.sample import Sample, stacked
+from skelrec.motion.tracking import PersonId
 from skelrec.readers import Source, find_recordings, read
 from skelrec.readers.options import ReadKeywords, ReadOptions
 from skelrec.samples import samples_of, samples_or_errors
 from skelrec_models import model_path
 
 if TYPE_CHECKING:
+    from skelrec.counting import RepetitionCounter, RepetitionSet
     from skelrec.streaming import Event, Judged, Stream
 
 DEFAULT_TOP = 5
@@ -134,6 +136,7 @@ class Recognizer:
         *,
         on_note: Callable[[str], None] | None = None,
         on_judged: Callable[["Judged"], None] | None = None,
+        on_postures: Callable[[float, dict[PersonId, str]], None] | None = None,
         **reading: Unpack[ReadKeywords],
     ) -> Iterator["Event"]:
         """Yield the events of a whole recording, as a stream of its frames would give them.
@@ -141,12 +144,37 @@ class Recognizer:
         Args:
             on_note: takes each thing that was assumed in reading it and in following its people.
             on_judged: takes the windows as they are scored.
+            on_postures: takes the time and everybody's posture, five times a second.
         """
         from skelrec.streaming import find_events
 
         recording = read(source, self.read_options(**reading))
         model = self.model_for(recording.layout.dims)
-        return find_events(model, self._threshold, recording, on_judged, on_note)
+        return find_events(model, self._threshold, recording, on_judged, on_note, on_postures)
+
+    def count(
+        self,
+        source: Source,
+        *,
+        on_note: Callable[[str], None] | None = None,
+        **reading: Unpack[ReadKeywords],
+    ) -> list["RepetitionSet"]:
+        """Return each person's sets of any repeated movement, in order of their start.
+
+        Args:
+            on_note: takes each thing that was assumed, also if there is no set to carry it.
+        """
+        from skelrec.counting import count_sets
+
+        recording = read(source, self.read_options(**reading))
+        model = self.model_for(recording.layout.dims)
+        return count_sets(model, self._threshold, recording, on_note)
+
+    def counter(self, **reading: Unpack[ReadKeywords]) -> "RepetitionCounter":
+        """Return a counter that takes frames as a stream does, and counts their repetitions."""
+        from skelrec.counting import RepetitionCounter
+
+        return RepetitionCounter(self.model_for, self._threshold, self.read_options(**reading))
 
     def predict(self, samples: Sequence[Sample], top: int = DEFAULT_TOP) -> list[Prediction]:
         """Judge samples that are already cleaned and resampled, all 2D or all 3D."""

@@ -8,12 +8,13 @@ from importlib import import_module
 import typer
 
 from skelrec.errors import SkelrecError, UsageError
-from skelrec_cli.output import print_error
+from skelrec_cli.output import print_error, print_line
 
 # Each command is the function of its name in this module.
 COMMANDS = {
     "classify": "classifying",
     "stream": "streaming",
+    "count": "counting",
     "fit": "fitting",
     "embed": "classifying",
     "evaluate": "evaluating",
@@ -31,7 +32,7 @@ def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"skelrec {version('skelrec')}")
+        print_line(f"skelrec {version('skelrec')}")
         raise typer.Exit
 
 

@@ -27,7 +27,7 @@ _CONFUSIONS_PRINTED = 10
 def evaluate(
     data: Annotated[
         Path,
-        Argument(metavar="DATA", help="A folder per class, marked recordings or a prepared set."),
+        Argument(metavar="DATA", help="Class folders, marked recordings or a prepared set."),
     ],
     options: ReadOptions,
     model: ModelOption = None,

@@ -1,14 +1,14 @@
 """The `stream` command."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from skelrec.errors import UsageError
 from skelrec.readers.options import ReadOptions
-from skelrec_cli.interrupts import Interruptible
+from skelrec_cli.live import fed_from_input, print_span
 from skelrec_cli.options import (
     DeviceOption,
     JsonOption,
@@ -16,10 +16,10 @@ from skelrec_cli.options import (
     ThresholdOption,
     with_read_options,
 )
-from skelrec_cli.output import Failures, print_json, print_line
+from skelrec_cli.output import Failures, Notes, print_json, print_line, print_note
 
 if TYPE_CHECKING:
-    from skelrec import Event, Stream
+    from skelrec import Event
 
 
 @with_read_options
@@ -33,6 +33,10 @@ def stream(
     provisional: Annotated[
         bool, Option("--provisional", help="With -, also print what is under way as it changes.")
     ] = False,
+    postures: Annotated[
+        bool,
+        Option("--postures", help="Also print who is standing, sitting or lying, as it changes."),
+    ] = False,
     threshold: ThresholdOption = None,
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
@@ -43,35 +47,54 @@ def stream(
     """
     from skelrec import Recognizer
 
-    recognizer = Recognizer(model, device, threshold=threshold)
+    recognizer, failures = Recognizer(model, device, threshold=threshold), Failures()
+    print_postures = _PostureChanges(as_json) if postures else None
+    if postures and model and "posture" not in recognizer.model_for(3).outputs:
+        raise UsageError(f"{model} cannot tell postures; the shipped models can")
+    found = 0
     if str(source) == "-":
-        _follow(recognizer.stream(**vars(options)), options.fps is None, provisional, as_json)
-    else:
-        _print_events(recognizer.find_events(source, **vars(options)), as_json)
-
-
-def _follow(live: "Stream", timed: bool, provisional: bool, as_json: bool) -> None:
-    from skelrec.streaming.lines import push_lines
-
-    failures, shown = Failures(), set[tuple[object, str]]()
-    with Interruptible(sys.stdin.buffer) as lines:
-        for events in push_lines(live, lines.readline, failures, timed):
-            _print_events(events, as_json)
+        live = recognizer.stream(**vars(options))
+        shown: set[tuple[object, str]] = set()
+        for events in fed_from_input(live, options, failures):
+            found += _print_events(events, as_json)
             if provisional:
                 current = {(event.person, event.label): event for event in live.current}
                 _print_events([current[key] for key in current if key not in shown], as_json, True)
                 shown = set(current)
-        _print_events(live.close(), as_json)
+            if print_postures:
+                print_postures(live.time_s, live.postures)
+    else:
+        ended = recognizer.find_events(
+            source, on_note=Notes(), on_postures=print_postures, **vars(options)
+        )
+        found = _print_events(ended, as_json)
+    if not found:
+        print_note("no events were found; `skelrec show` draws a recording's scores, to see why")
     failures.finish()
 
 
-def _print_events(events: Iterable["Event"], as_json: bool, provisional: bool = False) -> None:
+def _print_events(events: Iterable["Event"], as_json: bool, provisional: bool = False) -> int:
+    """Print a line for each event, and return how many there are."""
+    count = 0
     for event in events:
-        if as_json:
-            print_json(event.to_dict() | ({"provisional": True} if provisional else {}))
-        else:
-            end = "     ..." if provisional else f"{event.end_s:8.2f}"
-            print_line(
-                f"{event.start_s:8.2f} to {end} s  person {event.person}  "
-                f"{event.label}  {event.score:.2f}"
-            )
+        print_span(event, f"{event.label}  {event.score:.2f}", as_json, provisional)
+        count += 1
+    return count
+
+
+class _PostureChanges:
+    """Prints a person's posture when it is first known, and whenever it changes."""
+
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self._shown: dict[int | str, str] = {}
+
+    def __call__(self, time_s: float, postures: dict[int | str, str]) -> None:
+        for person, posture in postures.items():
+            if self._shown.get(person) == posture:
+                continue
+            if self._as_json:
+                print_json({"person": person, "posture": posture, "time_s": round(time_s, 3)})
+            else:
+                print_line(f"{time_s:8.2f}{'':12} s  person {person}  is {posture}")
+        self._shown = postures

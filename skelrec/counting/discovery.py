@@ -10,11 +10,19 @@ import numpy as np
 
 from skelrec.base.arrays import Floats
 from skelrec.counting.limbs import RATE, Limbs
-from skelrec.counting.repetitions import Movement, Repetition, find_repetitions, turning_points
+from skelrec.counting.repetitions import (
+    Movement,
+    Repetition,
+    find_repetitions,
+    gets_somewhere,
+    turning_points,
+)
 from skelrec.counting.settings import CountSettings
 
 _FEWEST_SAMPLES = 10
-_TWO_SWINGS = np.array([-1, 2, -2, 2, -1], np.float32) / 4  # the mean swing of five turning points
+_AT_ONCE = 2  # a stroke that starts by this sample began before the recording did
+_TURN = 0.35  # of a window's range
+_TINY_LIKENESS = 0.9  # the least that repetitions of next to no size must have
 _RECENT_S = 1.5  # a run that ended earlier has been judged already
 _STAGES = np.linspace(0, 2, 9)  # of a repetition: 0 is its start, 1 its peak and 2 its end
 
@@ -33,6 +41,8 @@ def discover(limbs: Limbs, start: int, end: int, settings: CountSettings) -> Dis
         if len(run) < 2 or end - run[-1].end > _RECENT_S * RATE:
             continue
         movement = Movement(np.mean([one.swing(limbs) for one in run[-4:]], 0), movement.weights)
+        if gets_somewhere(limbs, run[0].start, run[-1].end, movement.swing, settings):
+            continue
         evidence = _evidence(limbs, movement, run, settings)
         if evidence >= (best.evidence if best else settings.least_evidence):
             best = Discovery(evidence, movement, run)
@@ -48,13 +58,13 @@ def _candidates(limbs: Limbs, start: int, end: int, settings: CountSettings) -> 
         centred = (values - values.mean(axis=0)) * weights
         if np.vdot(centred, centred) < len(centred) * (settings.least_swing / 4) ** 2:
             continue
-        for component in np.linalg.eigh(centred.T @ centred)[1].T[-settings.components :]:
-            signal = centred @ component
-            points = turning_points(signal, 0.35 * float(np.ptp(signal)))
-            if len(points) >= 5:
-                swing = _TWO_SWINGS @ values[points[-5:]]
-                if (movement := Movement(swing, weights)).size >= settings.least_swing:
-                    yield movement
+        signal = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+        points = turning_points(signal, _TURN * float(np.ptp(signal)))
+        if len(points) >= 5:
+            strokes = np.diff(values[points[-5:]], axis=0)
+            swing = (strokes[0] - strokes[1] + strokes[2] - strokes[3]) / 4
+            if (movement := Movement(swing, weights)).size >= settings.least_swing:
+                yield movement
 
 
 def _run_from_rest(
@@ -75,13 +85,13 @@ def _run_from_rest(
         return run
     first, second = run[:2]
     straighter_at_peak = limbs.flexion(first.end) - limbs.flexion(second.peak)
-    if first.start <= 2:
+    if first.start <= _AT_ONCE:
         return other if straighter_at_peak > 0 else run
     strayed = min(
         np.linalg.norm((limbs[first.start] - limbs[one.end]) * movement.weights) for one in run[:3]
     )
-    is_entry = strayed > settings.entry * movement.size and straighter_at_peak > settings.margin
-    return other if is_entry else run
+    is_entry = strayed > settings.entry_distance * movement.size
+    return other if is_entry and straighter_at_peak > settings.entry_flexion else run
 
 
 def _latest_run(found: list[Repetition], settings: CountSettings) -> list[Repetition]:
@@ -89,7 +99,7 @@ def _latest_run(found: list[Repetition], settings: CountSettings) -> list[Repeti
     if not found:
         return found
     usual = median(one.length for one in found[-3:])
-    pause, first = min(settings.rest_s * RATE, settings.gap * usual), len(found) - 1
+    pause, first = min(settings.rest_s * RATE, 2 * usual), len(found) - 1
     while (
         first > 0
         and found[first].start - found[first - 1].end <= pause
@@ -103,7 +113,7 @@ def _evidence(
     limbs: Limbs, movement: Movement, run: list[Repetition], settings: CountSettings
 ) -> float:
     """Add up how much more alike neighbouring repetitions are than jitter of their size is."""
-    chance = settings.chance0 + settings.chance * math.exp(-movement.size)
+    chance = _TINY_LIKENESS * math.exp(-movement.size)
     total = 0.0
     for one, other in pairwise(_shape(limbs, one) * movement.weights for one in run):
         likeness = 2 * np.vdot(one, other) / (np.vdot(one, one) + np.vdot(other, other))

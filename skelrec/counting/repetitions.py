@@ -11,6 +11,8 @@ from skelrec.counting.limbs import RATE, Limbs
 from skelrec.counting.settings import CountSettings
 
 _NEARLY = 0.9  # a repetition starts and ends this far from its peak, not in the rests around it
+_MOSTLY = 0.7
+_OVERSHOOT = 1.2
 
 
 class Repetition(NamedTuple):
@@ -43,9 +45,9 @@ class Movement:
         """Project (samples, values) on the swing, so that a usual repetition rises by 1."""
         return values @ (self.swing * self.weights**2 / self.size**2)
 
-    def cosine(self, swing: Floats) -> float:
+    def unlike(self, swing: Floats) -> float:
         one, other = swing * self.weights, self.swing * self.weights
-        return float(one @ other) / math.sqrt(float(one @ one) * float(other @ other) + 1e-12)
+        return 1 - float(one @ other) / math.sqrt(float(one @ one) * float(other @ other) + 1e-12)
 
 
 def turning_points(signal: Floats, least: float) -> list[int]:
@@ -79,28 +81,39 @@ def find_repetitions(
     for before, peak, after in zip(points, points[1:], points[2:], strict=False):
         top = float(progress[peak])
         out, back = top - float(progress[before]), top - float(progress[after])
+        is_open = after == len(progress) - 1
+        least_back = settings.least_open_back if is_open else settings.least_back
         if (
             out < settings.least_out * min(abs(back), 1)
-            or back < settings.least_return * min(out, 1)
+            or back < least_back * min(out, 1)
             or min(out, back) > settings.most_swing
         ):
             continue
         # A stroke that goes on beyond the swing, as in getting up after a set, is cut short.
-        reach = 1.2 * min(out, back, 1.2)
-        first = np.flatnonzero(progress[before:peak] <= top - _NEARLY * min(out, reach))[-1]
-        last = np.flatnonzero(progress[peak : after + 1] <= top - _NEARLY * min(back, reach))[0]
-        one = Repetition(start + before + int(first), start + peak, start + peak + int(last))
+        reach = _OVERSHOOT * min(out, back, _OVERSHOOT)
+        first = peak - _foot(progress[before : peak + 1][::-1], min(out, reach))
+        last = peak + _foot(progress[peak : after + 1], min(back, reach))
+        one = Repetition(start + first, start + peak, start + last)
         swing = one.swing(limbs)
         if (
             one.length <= settings.longest_s * RATE
-            and movement.cosine(swing) >= settings.least_cosine
-            and not _is_step(limbs, one, swing, settings)
+            and movement.unlike(swing) <= settings.most_unlike
+            and not gets_somewhere(limbs, one.start, one.end, swing, settings)
         ):
             found.append(one)
     return found
 
 
-def _is_step(limbs: Limbs, one: Repetition, swing: Floats, settings: CountSettings) -> bool:
+def _foot(slope: Floats, depth: float) -> int:
+    """Return where a signal that falls from a peak is nearly down, or stops most of the way."""
+    fallen = (slope[0] - slope) / depth
+    stops = np.append(slope[1:] >= slope[:-1], True)
+    return int(((fallen >= _NEARLY) | (stops & (fallen >= _MOSTLY))).argmax())
+
+
+def gets_somewhere(
+    limbs: Limbs, start: int, end: int, swing: Floats, settings: CountSettings
+) -> bool:
     """Return whether the person walked or ran on, instead of coming back to where they were."""
-    least = max(settings.step_length, settings.step_speed * one.length / RATE)
-    return limbs.travel(one.start, one.end) > least and limbs.rise(swing) < settings.step_rise
+    least = max(settings.step_length, settings.step_speed * (end - start) / RATE)
+    return limbs.travel(start, end) > least and limbs.rise(swing) < settings.step_rise

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+from statistics import fmean, median
 
 import numpy as np
 
@@ -17,16 +17,18 @@ from skelrec.layouts import Layout, map_joints
 
 _STEP = 6  # the samples from one look at the motion to the next
 _OVERDUE = 1.3  # periods without a repetition, after which another movement is looked for
-_SAME_MOVEMENT = 0.7  # the cosine between two swings
+_SAME_MOVEMENT = 0.3  # how unlike two swings may be
+_BUSY = 0.6  # of the usual period or speed: what a body that never rested would show
 _DEFAULTS = CountSettings()
 
 
 @dataclass(eq=False)
 class OpenSet:
-    """A set as far as it has been seen."""
+    """A set as far as it has been seen. `scatter` is how unlike the usual its swings tend to be."""
 
     movement: Movement
     repetitions: list[Repetition]
+    scatter: float
     ended: bool = False
 
     @property
@@ -85,21 +87,24 @@ class SetFinder:
             if self._now - self._free < _OVERDUE * current.period:
                 return
         found = discover(self._limbs, max(self._free, self._oldest), self._now, self._settings)
-        if found is None:
+        if found is None or (current and found.evidence < self._settings.interrupting_evidence):
             if current and self._is_over(current):
                 yield from self._end_set()
             return
+        _, movement, run = found
         if (
             current
-            and found.repetitions[0].start - self._free <= self._longest_pause(current)
-            and current.movement.cosine(found.movement.swing) > _SAME_MOVEMENT
+            and run[0].start - self._free <= self._longest_pause(current)
+            and current.movement.unlike(movement.swing) < _SAME_MOVEMENT
         ):
-            current.movement = found.movement
-            current.repetitions += found.repetitions
+            current.movement = movement
+            current.repetitions += run
             yield current
         else:
             yield from self._end_set()
-            self._open = OpenSet(found.movement, found.repetitions)
+            # A swing is nearer to a mean that it is part of than the next one will be.
+            scatter = 2 * fmean(movement.unlike(one.swing(self._limbs)) for one in run)
+            self._open = OpenSet(movement, run, scatter)
             yield self._open
 
     def _end_set(self) -> Iterator[OpenSet]:
@@ -127,10 +132,10 @@ class SetFinder:
             pause, swing, usual = one.start - run[-1].end, one.swing(limbs), current.movement
             if pause > self._longest_pause(current):
                 break
-            if pause > current.period and usual.cosine(swing) < settings.late_cosine:
+            unlike = usual.unlike(swing)
+            if unlike > settings.tolerance + 3 * current.scatter:
                 continue
-            if one.length < settings.shortest * median(past.length for past in run[-5:]):
-                continue
+            current.scatter += settings.adaptation * (unlike - current.scatter)
             run += [*self._hidden_before(one, current), one]
             weights = limbs.weights(one.start, one.end + 1)
             current.movement = Movement(
@@ -145,6 +150,7 @@ class SetFinder:
         beats = round((one.peak - run[-1].peak) / period)
         if not (
             len(run) >= 3
+            and median(past.length for past in run[-3:]) > _BUSY * period
             and 2 <= beats <= self._settings.most_hidden + 1
             and one.start - run[-1].end > period / 2
             and run[-3].start >= self._oldest
@@ -153,9 +159,9 @@ class SetFinder:
 
         def speed(start: int, end: int) -> float:
             steps = np.diff(self._limbs[start : end + 1], axis=0) * current.movement.weights
-            return float(np.median(np.linalg.norm(steps, axis=1)))
+            return float(np.linalg.norm(steps, axis=1).mean())
 
-        if speed(run[-1].end, one.start) < speed(run[-3].start, run[-1].end) / 2:
+        if speed(run[-1].end, one.start) < speed(run[-3].start, run[-1].end) * _BUSY:
             return []
         edges = np.linspace(run[-1].end, one.start, beats).round().astype(int).tolist()
         return [Repetition(start, (start + end) // 2, end) for start, end in pairwise(edges)]

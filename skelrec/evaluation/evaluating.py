@@ -14,7 +14,7 @@ from skelrec.evaluation.events import EventEvaluation, StreamedRecording, stream
 from skelrec.evaluation.report import write_report
 from skelrec.evaluation.results import Evaluation, Outcome
 from skelrec.model.model import Model
-from skelrec.model.sample import Sample
+from skelrec.model.sample import sample_of
 from skelrec.model_data import load_for_model
 from skelrec.motion.clipset import ClipSet
 from skelrec.pages.document import page_path
@@ -55,7 +55,7 @@ def evaluate(
         errors.append(error)
         on_error(error)
 
-    options = ReadOptions(**reading)
+    options = recognizer.read_options(**reading)
     chosen, everything = load_for_model(data, recognizer, options, counted, progress, processes)
     chosen.require_classes()
     side = everything.side(split, "test").annotated()
@@ -123,9 +123,7 @@ def _outcomes(
     matches = match_classes(clips.class_names, model.info.class_names)
     learned = set(model.info.trained_on)
     for part in batched(range(len(clips)), _BATCH):
-        joints, duration_s = clips.select(part).resampled(model.info.frames)
-        names = [clips.names[index] for index in part]
-        samples = list(map(Sample, joints, duration_s.tolist(), names))
+        samples = [sample_of(clips.clip(index), model.info, clips.names[index]) for index in part]
         for index, prediction in zip(part, recognizer.predict(samples), strict=True):
             match = matches[labels[index]]
             truth = clips.class_names[labels[index]] if match is None else match

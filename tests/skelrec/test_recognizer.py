@@ -64,13 +64,13 @@ def test_hidden_legs_are_no_error_but_a_lone_arm_is_unknown():
 @pytest.mark.parametrize(
     ("joints", "reason"),
     [
-        (WAVE[:3], "too short"),
+        (WAVE[:2], "too short"),
         (np.tile(WAVE, (20, 1, 1)), "far longer"),
         (WAVE * np.float32([-1, -1, 1]), "resembles no class"),
     ],
 )
 def test_unknown_has_a_reason_and_still_the_best_classes(joints, reason):
-    prediction = classify(joints, top=4)
+    prediction = classify(joints, top=4, up="y")
     assert prediction.label is None and reason in prediction.reason
     assert len(prediction.top) == 4
 
@@ -124,8 +124,8 @@ def test_it_pickles_without_its_file_and_is_shared_between_threads(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "newer skelrec"),
-        (lambda text: text.replace('"frames": 48', '"frames": 50'), "does not fit its metadata"),
+        (lambda text: text.replace('"format_version": ', '"format_version": 9'), "newer skelrec"),
+        (lambda text: text.replace('"frames": ', '"frames": 1'), "does not fit its metadata"),
         (lambda text: text[:-1], "damaged metadata"),
         (None, "not a skelrec model"),
     ],
