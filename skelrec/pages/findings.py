@@ -9,6 +9,7 @@ from skelrec.model.model import Model
 from skelrec.model.prediction import Prediction
 from skelrec.motion.recording import Recording
 from skelrec.pages.document import guess_of
+from skelrec.pages.windows import WindowLog
 from skelrec.recognizer import Recognizer
 from skelrec.streaming import Event
 
@@ -21,6 +22,7 @@ class Findings:
     threshold: float
     whole: Prediction | None
     events: tuple[Event, ...]
+    windows: WindowLog
     sets: list[RepetitionSet]
 
     @classmethod
@@ -29,12 +31,14 @@ class Findings:
         model = recognizer.model_for(recording.layout.dims)
         whole = recognizer.classify(recording)
         is_clip = duration_s <= model.info.duration_range_s[1]
-        events = tuple(recognizer.find_events(recording))
+        windows = WindowLog()
+        events = tuple(recognizer.find_events(recording, on_judged=windows.add))
         try:
             sets = count_sets(model, None, recording)
         except LayoutError:  # counting needs a torso, which a model for hands does not
             sets = []
-        return cls(model, recognizer.threshold_of(model), whole if is_clip else None, events, sets)
+        threshold = recognizer.threshold_of(model)
+        return cls(model, threshold, whole if is_clip else None, events, windows, sets)
 
     def to_dict(self) -> dict[str, Any]:
         info = self.model.info
@@ -48,6 +52,7 @@ class Findings:
             },
             "whole": self.whole and guess_of(self.whole),
             "events": [span_of(event.to_dict()) for event in self.events],
+            "windows": self.windows.to_dict(),
             "sets": sets,
             "repetitions": [
                 fields | {"start_s": start_s, "end_s": end_s, "number": number}

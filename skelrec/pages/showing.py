@@ -59,7 +59,7 @@ def show(
     """
     path = page_path(output)
     recognizer = Recognizer(model, device, threshold=threshold)
-    recording = read(source, **reading)
+    recording = read(source, recognizer.read_options(**reading))
     if isinstance(source, str | os.PathLike):
         marks, marks_file = read_marks(source, recording), marks_path(source)
     else:
@@ -82,6 +82,7 @@ def show(
         "notes": recording.notes + tracking_notes,
         "people": names,
         "most_at_once": most_at_once,
+        "own_model": model is not None,
         "unlabelled": unlabelled,
         "marks": None if marks is None else [span_of(asdict(mark)) for mark in marks],
         "marks_file": marks_file.name,

@@ -103,6 +103,8 @@ def test_people_who_leave_and_return_are_not_counted_again(shown, crowd, header)
     assert header in page.texts("#facts")[0].split(" · ")
     page.click("#events .rows button:last-child")
     assert page.time_s > 2 * len(visit) / 30 - 0.5
+    page.scrub((2 * len(visit) + 30) / 30)
+    assert page.texts("#windows .scores .cut:first-child") == ["squat"] * crowd
 
 
 @pytest.mark.parametrize(("layout", "wrong_up"), [("kinect2", "-y"), ("coco17", "y")])
@@ -127,9 +129,33 @@ def test_each_person_has_their_own_events_and_scores(shown, tmp_path):
     assert page.texts("#events .cut") == [f"{one.person}: {one.label}" for one in events]
     assert "8: jumping jacks" in page.texts("#events .cut")
 
+    page.scrub(7.3)
+    assert page.texts("#windows h3") == ["Person 7", "Person 8"]
+    assert page.texts("#windows .scores .cut:first-child")[1] == "jumping jacks"
     page.choose("#person", "Person 8")
-    assert page.texts("#events .cut") == ["8: jumping jacks"]
-    assert set(page.texts("#marks .cut")) == {"8: jumping jacks"}
+    assert page.texts("#events .cut") == [f"8: {one.label}" for one in events if one.person == "8"]
+    assert {text[:2] for text in page.texts("#marks .cut")} == {"8:"}
+
+
+def test_the_page_explains_a_missed_event_by_the_streams_own_windows(shown):
+    joints, [(start_s, end_s)] = in_a_row(6, "jumping jacks", 2)
+    middle_s, judged = (start_s + end_s) / 2, []
+    recognizer = Recognizer(threshold=1)
+    assert not list(recognizer.find_events(joints, layout="kinect2", on_judged=judged.append))
+    jacks = recognizer.model_for(3).info.class_names.index("jumping jacks")
+    over = [
+        one.scores[one.start_s <= middle_s + 0.05, jacks]
+        for one in judged
+        if one.end_s >= middle_s - 0.05
+    ]
+
+    page = shown(joints, layout="kinect2", threshold=1)
+    assert page.texts("#events h2") == ["No events"]
+    assert page.texts("#timeline h3")[0].endswith("the threshold, 1")
+    page.scrub(middle_s)
+    label, score = page.texts("#windows .scores > span")[:2]
+    assert label == "jumping jacks"
+    assert float(score) == pytest.approx(np.concatenate(over).max(), abs=0.011)
 
 
 def test_an_hour_can_be_searched_by_its_events(shown):

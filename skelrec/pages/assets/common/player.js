@@ -19,6 +19,7 @@ class Player {
       follow: part(".follow input"),
     });
     part(".hint").hidden = figure.dims === 2;
+    part(".left").hidden = part(".right").hidden = !figure.sides.some(Boolean);
     this.button.onclick = () => this.setPlaying(!this.playing);
     this.scrubber.oninput = () => this.pauseAt(this.scrubber.valueAsNumber);
     this.follow.onchange = () => this.seek(this.time);

@@ -31,6 +31,7 @@ function describeRecording() {
     ...(model ? [`${model.name}, ${counted(model.classes.length, "class", "classes")}`] : []),
     ...data.notes,
     ...(motion.stride > 1 ? [`one frame in ${motion.stride} is drawn`] : []),
+    ...(data.windows?.left_out ? [`the ${counted(data.windows.left_out, "lowest window")} are not drawn`] : []),
   ].join(" · ");
   if (!model) addNote(`No predictions: ${data.unlabelled}.`);
   if (data.whole) byId("whole").append(scoreBars(data.whole));
@@ -48,14 +49,15 @@ function offerPeople() {
 // Returns what marking can start from, by its description. The page opens with the first.
 function draftsOfMarks() {
   const outsideSets = events.filter((event) =>
-    sets.every((set) => !samePerson(set.person, event.person) || overlap(set, event) < (event.end_s - event.start_s) / 2),
+    sets.every((set) => !samePerson(set.person, event.person) || overlap(set, event) < (event.end_s - event.start_s) / 4),
   );
   const found = (spans) => spans.map((one) => ({ ...one, person: crowd ? one.person : null }));
   const guesses = [
     ["events", found(events)],
     ["repetitions", found(repetitions.length ? [...repetitions, ...outsideSets] : [])],
   ].filter(([, spans]) => spans.length);
-  if (repetitions.length > events.length) guesses.reverse();
+  // A shipped model seldom knows the gestures that are being marked, but any of them can be counted.
+  if (!data.own_model) guesses.reverse();
   return new Map([...(data.marks ? [["saved marks", data.marks]] : []), ...guesses, ["nothing", []]]);
 }
 
@@ -92,7 +94,8 @@ function followPlayhead(poses, time) {
   const named = poses.filter(({ person }) => person >= 0);
   for (const pose of named) {
     const own = (spans) => spans.findLast(({ person }) => samePerson(person, people[pose.person]));
-    const action = [own(current)?.label, own(repeating)?.number].filter(Boolean).join(" ");
+    const number = own(repeating)?.number;
+    const action = [own(current)?.label, number && `#${number}`].filter(Boolean).join(" ");
     pose.caption = [crowd && shortId(people[pose.person]), action].filter(Boolean).join(": ");
   }
   timeline.moveTo(time);

@@ -1,12 +1,13 @@
-// The windows that the stream judged, each with its best class and that class's score.
+// The windows that the stream judged, each with a class and that class's score.
 
 const PEOPLE_IN_PANEL = 3;
 const CLASSES_IN_PANEL = 3;
+const SLACK_S = 0.05; // a window that starts or ends within a frame of the playhead is over it
 
 class Windows {
   // They come in order of their end. isShown(person) applies the page's choice of a person.
   constructor(packed, model, timeline, isShown) {
-    Object.assign(this, { model, timeline, isShown, longest: packed.longest_s, panel: byId("windows") });
+    Object.assign(this, { model, timeline, isShown, names: packed.names, longest: packed.longest_s, panel: byId("windows") });
     this.starts = unpack(packed.start_s, Float32Array);
     this.ends = unpack(packed.end_s, Float32Array);
     this.people = unpack(packed.people, Int32Array);
@@ -25,10 +26,10 @@ class Windows {
   // Yields the windows that overlap a stretch of time.
   *between(from, to) {
     for (let index = indexAt(this.ends, from); this.ends[index] <= to + this.longest; index++) {
-      const [start_s, end_s, person] = [this.starts[index], this.ends[index], data.people[this.people[index]]];
+      const [start_s, end_s, person] = [this.starts[index], this.ends[index], this.names[this.people[index]]];
       if (start_s > to || end_s < from || !this.isShown(person)) continue;
-      const label = this.model.classes[this.classes[index]];
-      yield { index, start_s, end_s, person, label, score: this.scores[index] / 100 };
+      const score = this.scores[index] / 100;
+      yield { start_s, end_s, person, score, label: score ? this.model.classes[this.classes[index]] : "" };
     }
   }
 
@@ -50,7 +51,7 @@ class Windows {
 
   // Lists, for the people on the stage, each class's best window among those over the playhead.
   explain(people, time) {
-    const over = [...this.between(time, time)].sort((one, other) => other.score - one.score);
+    const over = [...this.between(time - SLACK_S, time + SLACK_S)].sort((one, other) => other.score - one.score);
     const listed = distinct(people).filter(this.isShown).sort().slice(0, PEOPLE_IN_PANEL);
     const found = listed.map((person) => {
       const own = over.filter((one) => one.person === person);
@@ -69,9 +70,10 @@ class Windows {
 
   bars(best) {
     if (!best.length) {
-      return span("muted", "The stream judged no window here. It skips people who are still, or barely seen.");
+      return span("muted", "The stream judged no window here, because it skips people who are at rest.");
     }
-    const cells = best.flatMap(({ label, score, start_s, end_s }) => [
+    if (!best[0].score) return span("muted", "Every class scores 0: the motion is unlike them, or too little of the body is seen.");
+    const cells = best.filter(({ score }) => score).flatMap(({ label, score, start_s, end_s }) => [
       cut(this.model.background.includes(label) ? `${label} (never an event)` : label),
       bar(score),
       span("", score.toFixed(2)),
