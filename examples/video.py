@@ -1,7 +1,7 @@
 """From a video file or a camera to skelrec, with MediaPipe as the pose estimator.
 
     python examples/video.py take.mp4 --save take.npz    # a recording for show, fit and the rest
-    python examples/video.py 0 --model mine.onnx         # live events from the first camera
+    python examples/video.py 0 --model mine.onnx         # events and counts from the first camera
 
 Ctrl-C stops a camera. README.md says how to install MediaPipe. It finds one person in a picture.
 """
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skelrec import Event, Recognizer, SkelrecError
+from skelrec import Event, Recognizer, RepetitionSet, SkelrecError
 
 LAYOUT, JOINTS = "mediapipe", 33
 
@@ -89,15 +89,23 @@ def save(frames: list[Frame], path: Path) -> None:
 
 
 def watch(frames: Iterable[Frame], recognizer: Recognizer) -> None:
-    stream = recognizer.stream(layout=LAYOUT)
+    """Print each event when it ends, and each count of repetitions as it rises."""
+    stream, counter = recognizer.stream(layout=LAYOUT), recognizer.counter(layout=LAYOUT)
+    counts: list[int] = []
     for pose, time_s, _ in frames:
-        report(stream.push(pose, time_s))  # stream.current has what is still under way
-    report(stream.close())
+        report(stream.push(pose, time_s), counter.push(pose, time_s))
+        before, counts = counts, [one.repetitions for one in counter.current]
+        if counts and counts != before:
+            print(f"{time_s:.1f} s  count: {counts[0]}", flush=True)
+    report(stream.close(), counter.close())
 
 
-def report(events: Iterable[Event]) -> None:
+def report(events: Iterable[Event], sets: Iterable[RepetitionSet]) -> None:
     for event in events:
         print(f"{event.start_s:.1f}-{event.end_s:.1f} s  {event.label}", flush=True)
+    for one in sets:
+        what = f"a set of {one.repetitions}: {one.label or 'a movement that the model lacks'}"
+        print(f"{one.start_s:.1f}-{one.end_s:.1f} s  {what}", flush=True)
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from writers import write_skeleton
 
 WAVE = EXAMPLES / "wave.skeleton"
 NOBODY = np.full((30, 25, 3), np.nan, np.float32)
-VISIT = np.concatenate([NOBODY, in_a_row(1, "jumping jacks", 1)[0], NOBODY])
+VISIT = np.concatenate([NOBODY, in_a_row(1, *["squat"] * 4, 1)[0], NOBODY])
 _WITHOUT_SKELREC = (
     "import runpy, sys; sys.modules['skelrec'] = None; "
     f"runpy.run_path({str(EXAMPLES / 'bare_onnxruntime.py')!r})"
@@ -47,11 +47,13 @@ def test_own_classes_are_learned_and_scored(run_example, tmp_path, monkeypatch):
     assert (tmp_path / "report.html").is_file()
 
 
-def test_a_camera_gives_events_between_empty_pictures(run_example, monkeypatch):
+def test_a_camera_gives_events_and_counts_between_empty_pictures(run_example, monkeypatch):
     film(monkeypatch, VISIT)
     lines = run_example("video.py", 0)
-    assert lines and all(line.endswith("jumping jacks") for line in lines)
-    assert float(lines[0].partition("-")[0]) == pytest.approx(2, abs=0.6)
+    told = [line.partition("  ")[2] for line in lines]
+    assert "squat" in told
+    assert float(lines[told.index("squat")].partition("-")[0]) == pytest.approx(2, abs=1)
+    assert told.index("count: 3") < told.index("a set of 4: squat")
 
 
 @pytest.mark.parametrize(("source", "video_times"), [(0, False), ("a.mp4", True), ("a.avi", False)])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from skelrec.counting import RepetitionSet, count_sets
+from skelrec.counting import RepetitionSet
 from skelrec.errors import LayoutError
 from skelrec.model.model import Model
 from skelrec.model.prediction import Prediction
@@ -34,7 +34,7 @@ class Findings:
         windows = WindowLog()
         events = tuple(recognizer.find_events(recording, on_judged=windows.add))
         try:
-            sets = count_sets(model, None, recording)
+            sets = recognizer.count(recording)
         except LayoutError:  # counting needs a torso, which a model for hands does not
             sets = []
         threshold = recognizer.threshold_of(model)

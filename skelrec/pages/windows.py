@@ -13,7 +13,7 @@ _RUNNER_UP = 0.1  # the score from which a window's second class is worth drawin
 
 
 class WindowLog:
-    """Keeps each window's best class, and the next best, which may be the action that was missed."""
+    """Keeps each window's best class, and its runner-up, which may be a missed action."""
 
     def __init__(self) -> None:
         self._people: dict[str, int] = {}

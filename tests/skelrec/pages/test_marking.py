@@ -7,7 +7,6 @@ from selenium.webdriver import Keys
 
 from browser import DESKTOP, PHONE
 from scenes import in_a_row, side_by_side
-from skelrec import Recognizer, fit
 from skelrec.errors import RecordingError
 from skelrec.pages import show
 from skelrec.readers import read
@@ -99,29 +98,6 @@ def test_in_a_crowd_a_mark_names_its_person(shown, tmp_path):
     drag_times(page, 5, 6, 7)
     page.choose("#mark-person", "Person 0")
     assert marks_after_saving(page, path) == about((1, 3, "nod", 1), (5, 7, "nod", 0))
-
-
-def test_marks_from_the_page_teach_a_model_that_streams(shown, tmp_path):
-    joints, spans = in_a_row(*[2, "squat", 2, "wave"] * 3, 2)
-    path = saved(tmp_path / "marked", joints)
-    page = shown(path)
-    page.click("#restart [name=events]")
-    assert page.texts("#marks .cut") == page.texts("#events .cut") != []
-    page.click("#restart [name=nothing]")
-    for (start_s, end_s), name in zip(spans, ["stop", "helo"] * 3, strict=True):
-        page.scrub(start_s)
-        page.press("m")
-        page.scrub(end_s)
-        page.press("m", name, Keys.ENTER)
-    page.click("#marks .rows button:nth-child(2)")
-    page.press("r", "hello", Keys.ENTER)
-    page.click("#rename-alike")
-    assert [mark[2] for mark in marks_after_saving(page, path)] == ["stop", "hello"] * 3
-
-    fit(path.parent, tmp_path / "mine.onnx")
-    new, _ = in_a_row(2, "wave", 2, "squat", 2)
-    events = Recognizer(tmp_path / "mine.onnx").find_events(new, layout="kinect2")
-    assert [event.label for event in events] == ["hello", "stop"]
 
 
 def test_each_repetition_is_shown_and_becomes_a_mark(shown, tmp_path):

@@ -146,5 +146,7 @@ byId("person").onchange = () => {
 };
 
 showEverything();
-if (firstMarks.length) editor.say(`These marks are a copy of the ${origin}. Correct them, then save them for fit and evaluate.`);
+if (!data.marks && firstMarks.length) {
+  editor.say(`These marks are a copy of the ${origin}. Correct them, then save them for fit and evaluate.`);
+}
 player.load(motion);
