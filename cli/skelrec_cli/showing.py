@@ -25,7 +25,7 @@ def show(
     threshold: ThresholdOption = None,
     device: DeviceOption = "auto",
 ) -> None:
-    """Write an HTML page that plays a recording as it was read, with the actions found in it.
+    """Write an HTML page that plays a recording with the actions found, and lets you mark it.
 
     Example: skelrec show examples/wave.skeleton -o wave.html
     """

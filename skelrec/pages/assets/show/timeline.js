@@ -22,6 +22,8 @@ function lanesOf(spans) {
     lanes.set(person, free < 0 ? busyUntil.length : free);
     busyUntil[lanes.get(person)] = lastEnd.get(person);
   }
+  // Where nobody shares a lane, the order of their names keeps people's places alike in all strips.
+  if (lanes.size === busyUntil.length) [...lanes.keys()].sort().forEach((person, lane) => lanes.set(person, lane));
   return spans.map(({ person }) => lanes.get(person));
 }
 
