@@ -118,7 +118,7 @@ def _evidence(
     for one, other in pairwise(_shape(limbs, one) * movement.weights for one in run):
         likeness = 2 * np.vdot(one, other) / (np.vdot(one, one) + np.vdot(other, other))
         total = max(total, 0) + (float(likeness) - chance) / (1 - chance)
-    return total * min(movement.size / settings.full_swing, 1)
+    return total * min(movement.size / settings.full_swing, 1) ** 1.5
 
 
 def _shape(limbs: Limbs, one: Repetition) -> Floats:

@@ -11,7 +11,6 @@ from skelrec.counting.limbs import RATE, Limbs
 from skelrec.counting.settings import CountSettings
 
 _NEARLY = 0.9  # a repetition starts and ends this far from its peak, not in the rests around it
-_MOSTLY = 0.7
 _OVERSHOOT = 1.2
 
 
@@ -105,10 +104,8 @@ def find_repetitions(
 
 
 def _foot(slope: Floats, depth: float) -> int:
-    """Return where a signal that falls from a peak is nearly down, or stops most of the way."""
-    fallen = (slope[0] - slope) / depth
-    stops = np.append(slope[1:] >= slope[:-1], True)
-    return int(((fallen >= _NEARLY) | (stops & (fallen >= _MOSTLY))).argmax())
+    """Return where a signal that falls from a peak has nearly fallen by `depth`."""
+    return int((slope <= slope[0] - _NEARLY * depth).argmax())
 
 
 def gets_somewhere(

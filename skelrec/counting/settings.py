@@ -27,11 +27,11 @@ class CountSettings:
 
     # Discovering a movement. Two identical repetitions with a full swing are an evidence of 1.
     windows_s: tuple[float, ...] = (2.0, 4.0, 8.0, 16.0, 30.0)
-    least_swing: float = 0.35
+    least_swing: float = 0.45
     full_swing: float = 1.5
     least_evidence: float = 0.35
     interrupting_evidence: float = 0.8  # what it takes to end a set that is still open
-    entry_distance: float = 0.15  # in swings: a first pose this far from the later ones is no start
+    entry_distance: float = 0.12  # in swings: a first pose this far from the later ones is no start
     entry_flexion: float = 1.0  # in radians, summed over the joints
 
     # Following a set.

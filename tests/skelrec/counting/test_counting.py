@@ -86,9 +86,8 @@ def test_another_movement_starts_another_set():
 
 def test_a_steady_rhythm_carries_over_a_repetition_that_the_estimator_garbles():
     joints = depths(0, 0, *[1, 0] * 8, 0, stroke_s=0.5)
-    arms = np.isin(np.arange(25), KINECT.parts["left_arm"] + KINECT.parts["right_arm"])
     garbled = np.random.default_rng(0).normal(0, 0.3, (10, 25, 3)).repeat(3, axis=0)
-    joints[135:165] = STANDING + garbled * arms[:, None]
+    joints[135:165] = STANDING + garbled * [1, 0, 0]
     assert counts(joints) == [8]
 
 
