@@ -59,8 +59,7 @@ def main() -> None:
     )
     found, cost = totals(clips, recognizer.count)
     rows.append(row("RepCount-A, files", found, truth, cost))
-    rows.append(row("  even videos, which guided the settings", found[::2], truth[::2], cost))
-    rows.append(row("  odd videos", found[1::2], truth[1::2], cost))
+    rows.append(row("  every fourth, kept out of the tuning", found[3::4], truth[3::4], cost))
     found, cost = totals(clips, lambda recording: pushed(recognizer, recording))
     rows.append(row("RepCount-A, live", found, truth, cost))
 
@@ -74,7 +73,7 @@ def main() -> None:
     recordings = [idle.recording(index) for index in range(len(idle))]
     sets = sum(len(recognizer.count(recording)) for recording in recordings)
     minutes = sum(recording.time_s[-1] for recording in recordings) / 60
-    print(f"\nIdling people: {sets} sets in {minutes:.0f} minutes")
+    print(f"\nSets in {minutes:.0f} minutes of idling people: {sets}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from importlib import import_module
 import typer
 
 from skelrec.errors import SkelrecError, UsageError
-from skelrec_cli.output import print_error, print_line
+from skelrec_cli.output import drop_unwritten_output, print_error, print_line
 
 # Each command is the function of its name in this module.
 COMMANDS = {
@@ -70,6 +70,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except SkelrecError as error:
         print_error(error)
         raise SystemExit(2 if isinstance(error, UsageError) else 1) from None
+    except OSError as error:  # such as a full disk under Typer's own help
+        drop_unwritten_output()
+        print_error(error if error.filename else error.strerror or error)
+        raise SystemExit(1) from None
     except MemoryError:
         print_error("out of memory")
         raise SystemExit(1) from None

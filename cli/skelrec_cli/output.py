@@ -20,14 +20,21 @@ def plain(value: object) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
+def drop_unwritten_output() -> None:
+    """Keep what standard output could not take from failing once more as Python exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _print_result(text: str) -> None:
     try:
         print(text, flush=True)
     except BrokenPipeError:
         raise  # the reader has had enough, and Typer ends quietly
     except OSError as error:
-        # What is still buffered would fail once more as Python exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        drop_unwritten_output()
         raise DataError(f"cannot write to standard output: {error.strerror}") from error
 
 

@@ -12,7 +12,7 @@ from skelrec.model.prediction import enough_seen
 from skelrec.motion.cleaning import Track, clip_of
 from skelrec.motion.gaps import fill_gaps
 
-_MARGIN = 0.15  # of a repetition's length, added at each end to show the pose that it starts from
+_MARGIN = 0.15  # of a repetition's length, added before it to show the pose that it starts from
 
 
 class Namer:
@@ -47,7 +47,8 @@ class Namer:
             self._judge([(start - _MARGIN * (end - start), end) for start, end in new])
         best = info.class_names[self._scores.argmax()]
         is_known = self._windows and self._familiarity / self._windows >= self._threshold
-        return best if is_known and best not in info.background else None
+        has_majority = 2 * self._scores.max() > self._scores.sum()
+        return best if is_known and has_majority and best not in info.background else None
 
     def _judge(self, spans: list[Span]) -> None:
         info, clips = self._model.info, []

@@ -34,8 +34,11 @@ def test_info_counts_the_people(tmp_path, capsys):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-def test_a_full_disk_on_standard_output_is_one_clear_error():
+@pytest.mark.parametrize(
+    ("flag", "cause"), [("--version", "cannot write to standard output: "), ("--help", "")]
+)
+def test_a_full_disk_on_standard_output_is_one_clear_error(flag, cause):
     with Path("/dev/full").open("wb") as full:
-        done = subprocess.run([*COMMAND, "--version"], stdout=full, stderr=subprocess.PIPE)
+        done = subprocess.run([*COMMAND, flag], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 1
-    assert done.stderr == b"error: cannot write to standard output: No space left on device\n"
+    assert done.stderr.decode() == f"error: {cause}No space left on device\n"
