@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from skelrec.base.files import PathLike, natural_key
-from skelrec.base.parallel import Progress, map_in_processes, silent
+from skelrec.base.parallel import FILES_WORTH_WORKERS, Progress, map_in_processes, silent
 from skelrec.data_folders import Entry, list_entries, with_roles
 from skelrec.errors import DataError, LayoutError, OnError, SkelrecError, raise_error
 from skelrec.layouts import LAYOUTS, Layout
@@ -21,7 +21,6 @@ from skelrec.readers import read
 from skelrec.readers.marks import find_marks_files, read_marks_file
 from skelrec.readers.options import ReadOptions
 
-FILES_WORTH_WORKERS = 200  # starting the workers takes about as long as reading so many
 _PAIR_SHARE = 0.1  # of the clips must show two people for a set to keep two
 
 

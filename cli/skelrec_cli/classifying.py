@@ -90,7 +90,7 @@ def _noted(predictions: Iterable["Prediction"], notes: Notes) -> Iterator["Predi
 
 
 def _files_and_processes(inputs: list[Path]) -> tuple[list[Path], int | None]:
-    from skelrec.datasets import FILES_WORTH_WORKERS
+    from skelrec.base.parallel import FILES_WORTH_WORKERS
     from skelrec.readers import find_recordings
 
     files = list(find_recordings(inputs))

@@ -13,6 +13,8 @@ from skelrec.errors import SkelrecError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+FILES_WORTH_WORKERS = 200  # starting the workers takes about as long as reading so many
+
 Progress = Callable[[int, int, str], None]
 """Called with the steps done, the steps in all, and a short note."""
 

@@ -13,7 +13,7 @@ from unicodedata import normalize
 from skelrec.base.limits import MAX_LINE_BYTES
 from skelrec.errors import RecordingError
 
-BLOCK_SIZE = 2**20
+BLOCK_SIZE = 2**16  # larger blocks leave the processor's cache
 NUMBER = re.compile(r"(?<![\w.])[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.])")
 _SAMPLE_BYTES = 4 * 2**20
 _CODECS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}
@@ -44,11 +44,13 @@ def open_spreadsheet_text(path: Path) -> TextIO:
         # Half a character at the end of the sample would rule UTF-8 out.
         sample = file.read(_SAMPLE_BYTES)
         sample = sample.rstrip(bytes(range(128, 256))) if file.peek(1) else sample
-    fitting = from_bytes(sample, threshold=99, cp_isolation=[*_CODECS], preemptive_behaviour=False)
-    # Any UTF-8 is also possible Windows-1252, so the likeliest match is not always the right one.
-    if not (codecs := [_CODECS[name] for match in fitting for name in match.could_be_from_charset]):
+    # With no text to score for oddness, the first encoding that decodes the sample is taken.
+    match = from_bytes(
+        sample, steps=1, chunk_size=1, cp_isolation=[*_CODECS], preemptive_behaviour=False
+    ).best()
+    if match is None:
         raise RecordingError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
-    return path.open(encoding=min(codecs, key=[*_CODECS.values()].index), errors="replace")
+    return path.open(encoding=_CODECS[match.encoding], errors="replace")
 
 
 def line_blocks(file: TextIO, source: str, quoted: bool = False) -> Iterator[Lines]:

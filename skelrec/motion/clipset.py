@@ -23,6 +23,7 @@ from skelrec.motion.marks import Marks
 from skelrec.motion.prepared import NO_LABEL, SPLIT_PREFIX, fields_of, segment_arrays, spans_of
 from skelrec.motion.recording import Recording
 
+SET_MEMBERS = frozenset(("joints.npy", "offsets.npy"))  # what tells a set from a recording
 FORMAT_VERSION = 1
 
 
@@ -300,6 +301,6 @@ def is_prepared_set(path: PathLike) -> bool:
     """Return whether a file has a prepared set's arrays, without reading them."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return {"joints.npy", "offsets.npy"} <= set(archive.namelist())
+            return set(archive.namelist()) >= SET_MEMBERS
     except (OSError, *ZIP_ERRORS):
         return False

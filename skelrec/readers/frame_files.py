@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skelrec.base.arrays import npy_shape
+from skelrec.base.arrays import npy_header
 from skelrec.base.files import natural_key
 from skelrec.base.limits import check_size
 from skelrec.errors import RecordingError
@@ -135,7 +135,7 @@ def _are_frame_arrays(samples: Sequence[Path], count: int) -> bool:
         with suppress(RecordingError, OSError):
             check_file(path)
             with path.open("rb") as file:
-                shapes.append(npy_shape(file, path.stat().st_size, str(path)))
+                shapes.append(npy_header(file, path.stat().st_size, str(path))[0])
     # Many arrays of a few poses each are frames of several people, not very short clips.
     most = _FEW_PEOPLE if count >= _CROWD else 1
     return bool(shapes) and all(

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skelrec.base.arrays import load_npz, read_npy
+from skelrec.base.arrays import arrays_in, open_npz, read_npy
 from skelrec.base.text import squashed
 from skelrec.errors import RecordingError
-from skelrec.motion.clipset import ClipSet, is_prepared_set
+from skelrec.motion.clipset import SET_MEMBERS, ClipSet
 from skelrec.motion.recording import Recording
 from skelrec.readers.array import poses_of
 from skelrec.readers.interpret import vocabulary
 from skelrec.readers.interpret.poses import recording_of, with_options
 from skelrec.readers.interpret.timing import seconds_of
 from skelrec.readers.options import ReadOptions
+
+_JOINTS = (*vocabulary.JOINTS, "arr_0")
 
 
 def load_joints(path: Path) -> NDArray[Any]:
@@ -30,9 +32,11 @@ def read_npy_file(path: Path, options: ReadOptions) -> Recording:
 
 def read_npz_file(path: Path, options: ReadOptions) -> Recording:
     """Read the joints, and any confidence, times, rate, joint names or layout beside them."""
-    if is_prepared_set(path):
+    with open_npz(path) as archive:
+        is_set = set(archive.namelist()) >= SET_MEMBERS
+        named = {} if is_set else arrays_in(archive, str(path), joints=_JOINTS)
+    if is_set:
         return with_options(_only_clip(ClipSet.load(path)), options)
-    named = load_npz(path, joints=(*vocabulary.JOINTS, "arr_0"))
     source, arrays = str(path), {squashed(key): value for key, value in named.items()}
     tensors = [array for array in arrays.values() if array.ndim > 2 or len(arrays) == 1]
     joints = vocabulary.lookup(arrays, vocabulary.JOINTS)

@@ -6,7 +6,7 @@ is imported.
 
 from collections.abc import Mapping, Sequence
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from skelrec.base.limits import check_size
 from skelrec.errors import RecordingError
 from skelrec.motion.tracking import PersonId, plain_id
 from skelrec.readers.interpret.poses import Poses
-from skelrec.readers.json.people import Person, people_in
+
+if TYPE_CHECKING:
+    from skelrec.readers.json.people import Person
 
 _SHAPES = "(joints, dims) or (people, joints, dims)"
 _DEEPEST = 8  # levels of lists and dictionaries in a result
@@ -50,6 +52,8 @@ def detections_of(frame: Any, ids: Any = None) -> Detections | None:
         except RecordingError:
             if isinstance(frame, str | bytes):
                 raise
+            from skelrec.readers.json.people import people_in  # arrays should not wait for it
+
             found = of_people(people_in(_plain(frame, _DEEPEST), "a frame"), "a frame")
     if found is None or ids is None:
         return found
@@ -58,7 +62,7 @@ def detections_of(frame: Any, ids: Any = None) -> Detections | None:
     return found._replace(ids=[plain_id(name) for name in ids])
 
 
-def of_people(people: Sequence[Person], where: str) -> Detections | None:
+def of_people(people: Sequence["Person"], where: str) -> Detections | None:
     """Return the people that were found in a frame of JSON; `where` names it in messages."""
     if not people:
         return None

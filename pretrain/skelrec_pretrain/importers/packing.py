@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 
 from skelrec.base.files import natural_key
-from skelrec.base.parallel import Progress, map_in_processes
-from skelrec.datasets import FILES_WORTH_WORKERS
+from skelrec.base.parallel import FILES_WORTH_WORKERS, Progress, map_in_processes
 from skelrec.errors import DataError, OnError, SkelrecError
 from skelrec.motion.cleaning import clean, clip_of
 from skelrec.motion.clipset import ClipSet

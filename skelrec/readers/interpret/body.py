@@ -5,12 +5,11 @@ judged. Lengths are in trunks, from between the hips to between the shoulders.
 """
 
 import math
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
-from skelrec.base.arrays import Floats, Ints
+from skelrec.base.arrays import Floats, Ints, median
 from skelrec.layouts import Layout, sources_of
 from skelrec.layouts.anatomy import TORSO
 from skelrec.motion.geometry import mean_length, mean_seen
@@ -167,12 +166,6 @@ def is_plain(poses: Floats, layout: Layout) -> bool:
             forward = u * (b * z - c * y) + v * (c * x - a * z) + w * (a * y - b * x)
             ahead += forward / (math.hypot(a, b, c) * size * size + 1e-30)
     return layout.dims == 2 or ahead > 0.02 * len(poses)
-
-
-def median(values: Iterable[float]) -> float:
-    """Return the median without NaN. For a few dozen values, Python is quicker than NumPy."""
-    seen = sorted([value for value in values if value == value])
-    return float(seen[len(seen) // 2]) if seen else math.nan
 
 
 def spread(values: Floats) -> float:

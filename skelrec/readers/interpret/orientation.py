@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skelrec.base.arrays import Floats
+from skelrec.base.arrays import Floats, median
 from skelrec.layouts.axes import Axes
-from skelrec.readers.interpret.body import Body, median, spread
+from skelrec.readers.interpret.body import Body, spread
 from skelrec.readers.options import ReadOptions
 
 _UPS = {

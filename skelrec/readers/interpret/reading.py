@@ -84,8 +84,13 @@ class Reading:
 def plain_reading(order: Order, values: Floats, dims: int | None) -> Reading | None:
     """Return the layout's own reading, if the first person plainly has it from start to end."""
     layout, columns = order.layout, order.columns
-    is_open = order.basis == "names" or (order.basis == "guess" and layout == MEDIAPIPE)
-    if is_open or order.picks or columns != values.shape[3] or dims not in (None, layout.dims):
+    # Other tools share MediaPipe's count and any tool's names, with other dims.
+    if order.basis == "names":
+        is_open = layout not in LAYOUTS.values() or layout.dims not in (3, dims, columns)
+    else:
+        is_open = order.basis == "guess" and layout == MEDIAPIPE
+    is_reordered = order.picks not in (None, tuple(range(values.shape[2])))
+    if is_open or is_reordered or columns != values.shape[3] or dims not in (None, layout.dims):
         return None
     poses = values[:: max(1, (len(values) - 1) // 2), 0]
     extra = poses[..., layout.dims :]

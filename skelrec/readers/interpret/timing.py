@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from skelrec.base.arrays import Floats, Ints, Times
+from skelrec.base.arrays import Floats, Ints, Times, median, usual_step
 from skelrec.base.limits import MAX_COORDINATE
 from skelrec.base.text import shown
 from skelrec.errors import RecordingError
@@ -127,16 +127,14 @@ def stated_unit(key: str) -> float | None:
 def unit_of(times: Times, key: str) -> tuple[float | None, Notes]:
     """Return the stamps' unit in seconds, by their `key` or steps; None if they are no clock."""
     stated = stated_unit(key)
-    distinct = np.unique(times[np.isfinite(times)])
-    if len(distinct) < 2:
+    times = times[np.isfinite(times)]
+    step, distinct = usual_step(times), len(set(times.tolist()))
+    if distinct < 2 or (stated and (step * stated < _SLOWEST_STEP_S or distinct < 4)):
         return stated, ()
-    step = float(np.median(np.diff(distinct)))
-    if stated and (step * stated < _SLOWEST_STEP_S or len(distinct) < 4):
-        return stated, ()
-    if step == 1 and len(times) < 5 * len(distinct):
+    if step == 1 and len(times) < 5 * distinct:
         return None, ()  # it counts frames
     name = min(_UNITS, key=lambda name: abs(math.log(step) + math.log(_UNITS[name] * DEFAULT_FPS)))
-    if step in (1e3, 1e6, 1e9) and len(times) >= 5 * len(distinct):  # rounded to whole seconds
+    if step in (1e3, 1e6, 1e9) and len(times) >= 5 * distinct:  # rounded to whole seconds
         name = min(_UNITS, key=lambda name: abs(math.log(step * _UNITS[name])))
     if not _USUAL_FPS[0] * step * _UNITS[name] <= 1 <= _USUAL_FPS[1] * step * _UNITS[name]:
         return stated, ()
@@ -203,8 +201,7 @@ def _times_of_day(texts: Sequence[str], pattern: re.Pattern[str]) -> Times | Non
 def _counter(times: Sequence[str]) -> Times | None:
     """Return the frame numbers in a time column that turned out to count frames."""
     numbers = _numbers(times)
-    steps = np.diff(np.unique([] if numbers is None else numbers))
-    return numbers if steps.size and np.median(steps) == 1 else None
+    return numbers if numbers is not None and usual_step(numbers) == 1 else None
 
 
 def _frame_numbers(labels: Sequence[str]) -> Times:
@@ -233,8 +230,7 @@ def _turns(clock: Times, ids: Sequence[PersonId]) -> Times:
 
 def _is_coarse(clock: Times) -> bool:
     """Return whether rows in the order of time share stamps that may span several frames."""
-    steps = np.diff(clock)
-    return bool(steps.min() == 0 and np.median(steps[steps > 0]) >= _COARSE_S)
+    return bool(np.diff(clock).min() == 0 and usual_step(clock) >= _COARSE_S)
 
 
 def _frames_by_place(clock: Times, poses: Floats | None) -> Times:
@@ -245,7 +241,7 @@ def _frames_by_place(clock: Times, poses: Floats | None) -> Times:
     points = np.where((points != 0) & (np.abs(points) < MAX_COORDINATE), points, np.nan)
     centres, reaches = mean_seen(points).tolist(), (_SAME_PLACE * body_size(points)).tolist()
     # With a clock that can keep pace with a camera, a place that comes again is a double detection.
-    is_fine = np.median(np.diff(np.unique(clock))) < 3 * _COARSE_S
+    is_fine = usual_step(clock) < 3 * _COARSE_S
     numbers, frame, taken, last = [], -1, list[list[float]](), math.nan
     for stamp, centre, reach in zip(clock.tolist(), centres, reaches, strict=True):
         if stamp != last or not (is_fine or all(math.dist(centre, at) > reach for at in taken)):
@@ -283,6 +279,6 @@ def _evened(time_s: Times, numbers: Times) -> Times | None:
     if len(ticks) < 2:
         return None if len(ticks) < len(steps) / 2 else time_s
     # The frames before the first tick and after the last go at the usual pace.
-    pace = np.median(np.diff(time_s[ticks]) / np.diff(numbers[ticks]))
+    pace = median((np.diff(time_s[ticks]) / np.diff(numbers[ticks])).tolist())
     inside = numbers.clip(numbers[ticks[0]], numbers[ticks[-1]])
     return np.interp(inside, numbers[ticks], time_s[ticks]) + (numbers - inside) * pace

@@ -109,7 +109,7 @@ class Collector:
         # An empty frame may lack the number or time that the others have.
         marks = self._times if self._time_key else self._labels
         kept = [row for row in rows if marks[row] is not None]
-        if not np.isin(row_of, kept).all():
+        if any(marks[row] is None for row in self._row_of):
             kept = list(rows)
         has_a_row_each = np.array_equal(row_of, kept)
         line = timeline(

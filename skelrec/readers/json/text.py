@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from skelrec.base.limits import MAX_NESTING
-from skelrec.base.text import BLOCK_SIZE
 from skelrec.errors import RecordingError
 
+BLOCK_SIZE = 2**20  # a value that the window cuts is parsed again
 _BLANKS = re.compile(r"[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
 _MARGIN = 64  # a value or a fault this near the end of the window may only have been cut by it

@@ -1,5 +1,6 @@
 """What a table's columns hold: by their names where those tell, or else by their values."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from skelrec.base.arrays import Times
+from skelrec.base.arrays import Times, usual_step
 from skelrec.base.text import squashed
 from skelrec.errors import LayoutError, RecordingError
 from skelrec.readers.interpret import vocabulary
@@ -27,6 +28,7 @@ _ROLES = {
     "person": vocabulary.PERSON,
     "group": ("type", "landmarktype"),  # MediaPipe Holistic: pose, face or a hand
 }
+_OPENING = re.compile(r"[\[({]")
 _LONG_WIDTH = 16  # a narrower table has a row per joint
 _MAX_EXTRA_COLUMNS = 6
 
@@ -50,7 +52,8 @@ def find_columns(table: Table, options: ReadOptions) -> Columns:
     bracketed = {
         column: count
         for column, cells in enumerate(zip(*table.sample[:4], strict=True))
-        if (count := max(len(numbers_in_brackets(cell)) for cell in cells))
+        if _OPENING.search("".join(cells))
+        and (count := max(len(numbers_in_brackets(cell)) for cell in cells))
     }
     points = find_points(table.header)
     if points is None or (bracketed and len(points.names) < MIN_JOINTS):
@@ -250,6 +253,6 @@ def _is_counter(values: Times) -> bool:
     rises = steps[steps > 0]
     if not len(rises) or not (steps >= 0).all():
         return False
-    usual = np.median(rises)
+    usual = usual_step(values)
     even = (np.abs(rises - usual) <= 0.35 * usual).mean() >= 0.6
     return bool(even and (len(rises) > 2 or _is_whole(values) or len(values) > 20))

@@ -59,8 +59,8 @@ def cell_value(cell: str, table: Table, lenient: bool = False) -> float:
 def _ungrouped(texts: list[str], table: Table) -> list[str]:
     """Return a column of times or frame numbers without its marks between thousands."""
     mark = "," if table.decimal_comma else "."
-    wholes = [text.partition(mark)[0] for text in texts if not is_blank(text)]
-    grouped = [whole for whole in wholes if not whole.isdecimal()]
+    wholes = {text.partition(mark)[0] for text in texts}
+    grouped = [whole for whole in wholes if not whole.isdecimal() and not is_blank(whole)]
     if grouped and all(_GROUPED.fullmatch(whole) and whole[0] != "0" for whole in grouped):
         return [text if is_blank(text) else repr(cell_value(text, table)) for text in texts]
     return texts

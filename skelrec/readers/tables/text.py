@@ -78,7 +78,7 @@ def unwrapped(cell: str) -> str:
 
 
 def is_numeric(cell: str) -> bool:
-    return len(cell) < 100 and _NUMERIC.fullmatch(unwrapped(cell)) is not None
+    return len(cell) < 100 and bool(_NUMERIC.fullmatch(unwrapped(cell) if ")" in cell else cell))
 
 
 def numbers_in_brackets(cell: str) -> list[str]:
@@ -126,7 +126,8 @@ def describe_table(lines: Iterable[tuple[int, str]], source: str) -> Table:
     if len(header) == width - 1 and sample[0][-1].strip() and _counts_rows(sample):
         header = ["", *header]  # R and pandas leave the name of the row numbers out
     _refuse_unnamed_positions(header, sample[0], f"{source}:{rows[start][0]}")
-    numbers = "".join(cell for cells in sample[:3] for cell in cells if is_numeric(cell))
+    cells = [cell for cells in sample[:3] for cell in cells]
+    numbers = "".join(filter(is_numeric, cells)) if "," in "".join(cells) else ""
     decimal_comma = numbers.count(",") > numbers.count(".")
     header = [name.strip() for name in header] + [""] * (width - len(header))
     sample = [cells + [""] * (len(header) - width) for cells in sample]
@@ -151,7 +152,8 @@ def _head(lines: Iterable[tuple[int, str]]) -> tuple[list[tuple[int, str]], list
     head, rich, size = [], [], 0
     for number, line in islice(lines, _HEAD_LINES):
         head.append((number, line))
-        if any(islice(NUMBER.finditer(line, 0, 2000), 1, 2)) and not line.lstrip().startswith("#"):
+        first = NUMBER.search(line, 0, 2000)
+        if first and NUMBER.search(line, first.end(), 2000) and not line.lstrip().startswith("#"):
             rich.append(line)
             size += len(line)
             if (size > _SAMPLE_CHARACTERS and len(rich) >= _SAMPLE_LINES) or len(rich) > 300:
@@ -181,7 +183,7 @@ def _is_data(cells: Sequence[str], enough: float) -> bool:
     counts_up = len(numbers) > 5 and numbers[0] in "01"
     if counts_up and numbers == [str(int(numbers[0]) + step) for step in range(len(numbers))]:
         return False
-    count = _number_count(cells)
+    count = len(numbers) if len(numbers) == len(cells) else _number_count(cells)
     words = sum(bool(cell.strip()) for cell in cells) - count
     return count >= enough and count + 2 >= words and not is_comment(cells[0])
 

@@ -172,7 +172,7 @@ def test_numbered_arrays_of_clips_stay_apart(tmp_path, clip):
 
 def test_an_array_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
     np.save(tmp_path / "a.npy", np.zeros((2, 2000, 3), np.float32))
-    monkeypatch.delattr(np.lib.format, "read_array")
+    monkeypatch.delattr(np, "empty")
     with pytest.raises(RecordingError, match="2,000 joints a person; the limit"):
         read(tmp_path / "a.npy")
 
