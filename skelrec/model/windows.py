@@ -25,6 +25,8 @@ class StreamSettings:
         overruled_share: an event that scored less than this share of a later window, of another
             class, does not rule that window out.
         sustain_share: the share of the threshold at which an action counts as under way.
+        pause_share: an ongoing action is over once the person has rested for this share of the
+            shortest window that confirms it.
         linger_s: how long `current` outlasts the last window that supported it.
         still: in body sizes, how far a joint must go for the person to have moved.
         rest_s: someone who has not moved for this long is no longer scored.
@@ -41,6 +43,7 @@ class StreamSettings:
     overlap_share: float = 0.15
     overruled_share: float = 0.75
     sustain_share: float = 0.6
+    pause_share: float = 0.3
     linger_s: float = 1.5
     still: float = 0.07
     rest_s: float = 1.5

@@ -57,6 +57,9 @@ class Rules:
             min(length_s * settings.stride_share, self.wait_s(length_s / settings.ratio))
             for length_s in self.lengths_s
         ]
+        # A slow movement may pause for longer before it counts as over.
+        shortest_s = self.plan.lengths_s[self.plan.fits.argmax(axis=0)] if self.lengths_s else []
+        self.pauses_s = [length_s * settings.pause_share for length_s in shortest_s]
         self._strides = [max(1, round(stride_s / TICK_S)) for stride_s in strides_s]
 
     def wait_s(self, length_s: float) -> float:
@@ -111,7 +114,7 @@ class Decoder:
                 if not any(self._loses(window, event) for event in self._given):
                     under_way.append(window)
                     if score > rules.threshold:
-                        self._propose(window, rested_s > TICK_S * 1.5)
+                        self._propose(window, rested_s > rules.pauses_s[label])
         self._show(under_way, end_s)
 
     def hold(self, end_s: float) -> None:
@@ -124,6 +127,8 @@ class Decoder:
 
     def events(self, now_s: float, final: bool = False) -> list[Event]:
         """Return the events whose wait is over; with `final`, all that are open."""
+        if not (self._proposals or self._ongoing):
+            return []
         rules, events = self._rules, []
         ranked = sorted([*self._proposals, *self._ongoing.values()], key=lambda one: -one.score)
         standing: list[Proposal] = []
@@ -142,7 +147,7 @@ class Decoder:
                 if one.score and not beaten:
                     events.append(one)
         if events:
-            oldest_s = now_s - 2 * self._rules.lengths_s[-1]
+            oldest_s = now_s - rules.lengths_s[-1]
             self._given = [one for one in self._given if one.end_s > oldest_s] + events
         return [self._event(one, now_s) for one in events]
 
@@ -175,6 +180,8 @@ class Decoder:
     def _loses(self, one: Proposal, other: Proposal) -> bool:
         """Return whether a better proposal, or an earlier event, rules `one` out."""
         rules, overlap_s = self._rules, one.overlap_s(other)
+        if overlap_s <= 0:
+            return False
         if one.label != other.label:
             if other.score < one.score * rules.settings.overruled_share:
                 return False

@@ -42,7 +42,8 @@ def decoded(actions, chosen=SETTINGS, threshold=0.5, gain=lambda name, end_s: 1)
         end_s, due = tick * TICK_S, rules.due(tick)
         length_s, ongoing = rules.plan.lengths_s[due], np.isin(NAMES, INFO.ongoing)
         scores = window_targets(scene, end_s - length_s, length_s, labels, ongoing)[:, :-1]
-        decoder.observe(end_s, due, scores * [gain(name, end_s) for name in NAMES])
+        rested_s = (end_s - spans_s[spans_s[:, 0] <= end_s, 1].max(initial=0)).clip(0)
+        decoder.observe(end_s, due, scores * [gain(name, end_s) for name in NAMES], rested_s)
         events += decoder.events(end_s)
         shown.append(getattr(decoder.current(end_s), "label", None))
     return events, shown
@@ -111,6 +112,7 @@ NEEDS = {
     ),
     "overruled_share": (0.0, kick_after_false_start),
     "sustain_share": (1.0, walk_through_a_dip),
+    "pause_share": (9.0, lambda chosen: decoded([("walk", 2, 12)], chosen)[0][0].given_s < 13.3),
     "linger_s": (0.0, steady_through_a_set),
     "still": (0.0, ignores_the_still),
     "rest_s": (30.0, ignores_the_still),
