@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelrec.base.files import PathLike
-from skelrec.base.limits import MAX_FILE_BYTES, MAX_SET_BYTES, check_size
+from skelrec.base.limits import MAX_FILE_BYTES, check_size
 from skelrec.errors import RecordingError
 
 Floats = NDArray[np.float32]
@@ -46,17 +46,11 @@ def npy_header(file: IO[bytes], size: int, source: str) -> tuple[tuple[int, ...]
         first_version = formats.read_magic(file) == (1, 0)
         header = formats.read_array_header_1_0 if first_version else formats.read_array_header_2_0
         shape, is_fortran, dtype = header(file)
-        if (
-            min(shape, default=0) < 0
-            or len(shape) > 32
-            or math.prod(filter(None, shape)) > MAX_SET_BYTES
-        ):
-            raise ValueError(f"its shape is {shape}")
     except (ValueError, EOFError, SyntaxError, TypeError, OverflowError, TokenError) as error:
         raise RecordingError(f"{source}: not a whole NumPy array ({error})") from error
     if dtype.hasobject:
         raise RecordingError(f"{source}: holds pickled objects; save a plain numeric array")
-    if math.prod(shape) * dtype.itemsize > size - file.tell():
+    if not 0 <= math.prod(shape) * dtype.itemsize <= size:
         raise RecordingError(f"{source}: cut off: too small for its stated shape {shape}")
     return shape, is_fortran, dtype
 
@@ -73,7 +67,10 @@ def read_npy(file: Any, size: int, source: str, are_joints: bool = False) -> NDA
     blocks = (data[start : start + _BLOCK_BYTES] for start in range(0, len(data), _BLOCK_BYTES))
     if sum(map(file.readinto, blocks)) < len(data):
         raise RecordingError(f"{source}: cut off: too small for its stated shape {shape}")
-    return np.ndarray(shape, dtype, data, order="F" if is_fortran else "C")
+    try:
+        return np.ndarray(shape, dtype, data, order="F" if is_fortran else "C")
+    except (ValueError, TypeError) as error:
+        raise RecordingError(f"{source}: not a whole NumPy array ({error})") from error
 
 
 def load_npz(path: PathLike, limit: int = MAX_FILE_BYTES) -> dict[str, NDArray[Any]]:
