@@ -1,11 +1,12 @@
 """Cutting and splicing motions: (frames, 13, 3) on `common13`, in metres, at FPS."""
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
-from skelrec.base.arrays import Floats
+from skelrec.base.arrays import Floats, Ints
 from skelrec.layouts import LAYOUTS
 from skelrec.motion.clips import Clip, blend_frames
-from skelrec.motion.geometry import rotations
+from skelrec.motion.geometry import rotations, squared_length
 
 FPS = 30
 LAYOUT = LAYOUTS["common13"]
@@ -20,7 +21,7 @@ _LIMB_BONES = (
 
 
 def lengths(vectors: Floats) -> Floats:
-    return np.linalg.norm(vectors, axis=-1)
+    return np.sqrt(squared_length(vectors))
 
 
 def middle(motion: Floats, pair: list[int]) -> Floats:
@@ -32,18 +33,24 @@ def across(motion: Floats, pair: list[int]) -> Floats:
 
 
 def motion_of(clip: Clip) -> Floats:
-    return standardised(clip.resampled(max(2, round(clip.duration_s * FPS)))[:, 0])
+    """Return a clip's first person at FPS. A spline restores the curves of a thinned take."""
+    time_s = np.linspace(clip.time_s[0], clip.time_s[-1], max(2, round(clip.duration_s * FPS)))
+    return standardised(CubicSpline(clip.time_s, clip.joints[:, 0])(time_s).astype(np.float32))
 
 
 def standardised(motion: Floats) -> Floats:
     """Give every source one build, so that a build cannot tell which classes a clip may be."""
 
+    def usual_length(vectors: Floats) -> float:
+        found = np.sort(lengths(vectors[::4]), axis=None)
+        return found[len(found) // 2]
+
     def sized(vectors: Floats, length: float) -> Floats:
-        return vectors * (length / np.median(lengths(vectors)))
+        return vectors * (length / usual_length(vectors))
 
     neck, pelvis = middle(motion, SHOULDERS), middle(motion, HIPS)
-    leg = np.median(lengths(motion[:, KNEES] - motion[:, HIPS]))
-    leg += np.median(lengths(motion[:, ANKLES] - motion[:, KNEES]))
+    leg = usual_length(motion[:, KNEES] - motion[:, HIPS])
+    leg += usual_length(motion[:, ANKLES] - motion[:, KNEES])
     new_pelvis = pelvis * (0.88 / leg)
     new_neck = new_pelvis + sized(neck - pelvis, 0.5)
     result = np.empty_like(motion)
@@ -83,14 +90,36 @@ def centred(motion: Floats, frame: int = 0) -> Floats:
     return (motion - origin) @ rotations(-heading(pose), 0, 2)[0]
 
 
-def joined(first: Floats, second: Floats) -> Floats:
-    """Let the second motion go on from where the first ends."""
-    first, second = centred(first, -1), centred(second)
-    overlap = min(FPS // 3, len(first) // 2, len(second) // 2)
-    second = second - (middle(second, HIPS)[overlap] * (1, 0, 1)).astype(np.float32)
-    share = np.linspace(0, 1, overlap, dtype=np.float32)[:, None, None]
-    blend = first[len(first) - overlap :] * (1 - share) + second[:overlap] * share
-    return np.concatenate([first[: len(first) - overlap], blend, second[overlap:]])
+def continued(first: Floats, second: Floats, ease: int) -> Floats:
+    """Return the second motion from where the first ends, with their difference fading out."""
+    lines = [across(pose, SHOULDERS) + across(pose, HIPS) for pose in (first[-1:], second[:1])]
+    if min(np.hypot(*line[0, ::2]) for line in lines) > 0.3:  # lying on a side has no heading
+        second = second @ rotations(heading(first[-1:]) - heading(second[:1]), 0, 2)[0]
+    shift = middle(first[-1:], HIPS)[0] - middle(second[:1], HIPS)[0]
+    shift[1] = first[-1, :, 1].min() - second[0, :, 1].min()
+    second = second + shift
+    fading = np.clip(1 - np.arange(len(second), dtype=np.float32) / min(ease, len(second)), 0, 1)
+    return second + (fading**2 * (3 - 2 * fading))[:, None, None] * (first[-1] - second[0])
+
+
+def closed(motion: Floats) -> Floats:
+    """Return the motion bent so that it ends in the pose in which it began."""
+    share = np.linspace(0, 1, len(motion), dtype=np.float32)[:, None, None]
+    return motion - share * (motion[-1] - motion[0])
+
+
+def on_the_spot(motion: Floats) -> Floats:
+    return motion - middle(motion, HIPS)[:, None] * np.array([1, 0, 1], np.float32)
+
+
+def postures(motion: Floats) -> Ints:
+    """Return each frame's place in POSTURES, or -1 where it is between two."""
+    hips = middle(motion, HIPS)
+    trunk = (middle(motion, SHOULDERS) - hips)[:, 1] / 0.5
+    thighs = (hips[:, None] - motion[:, KNEES])[..., 1].max(axis=1) / 0.45
+    legs = (hips[:, None] - motion[:, ANKLES])[..., 1].max(axis=1) / 0.88
+    standing, sitting = (thighs > 0.8) & (legs > 0.75), (thighs < 0.62) & (trunk > 0.7)
+    return np.select([standing, sitting, (trunk < 0.5) & (legs < 0.38)], [0, 1, 2], -1)
 
 
 def with_arms(body: Floats, donor: Floats, sides: tuple[int, ...] = (0, 1)) -> Floats:
@@ -106,15 +135,6 @@ def with_arms(body: Floats, donor: Floats, sides: tuple[int, ...] = (0, 1)) -> F
 def busier_arm(motion: Floats) -> int:
     reach = motion[:, WRISTS] - motion[:, SHOULDERS]
     return int(lengths(reach - reach[0]).mean(axis=0).argmax())
-
-
-def active_span(motion: Floats) -> tuple[int, int]:
-    """Return the first and the end frame of what lies between the opening and closing poses."""
-    started, unfinished = (lengths(motion - motion[end]).max(axis=1) > 0.12 for end in (0, -1))
-    if not started.any() or not unfinished.any():
-        return 0, len(motion)
-    start, end = int(started.argmax()), len(motion) - int(unfinished[::-1].argmax())
-    return (start, end) if end - start > FPS // 3 else (0, len(motion))
 
 
 def _trunk_axes(motion: Floats) -> Floats:

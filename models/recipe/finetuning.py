@@ -1,143 +1,122 @@
-"""Teaching a pretrained encoder the classes, what is none of them, and how clips differ."""
+"""Teaching an encoder the classes, where they start and end, and how any two windows differ."""
 
-from typing import NamedTuple, cast
+from typing import cast
 
-import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from recipe import sensors
-from recipe.chores import CHORES
 from recipe.classes import CLASSES
-from recipe.corpus import NO_LABEL, Corpus
-from recipe.editing import LAYOUT, SHOULDERS, heading, middle, mirrored
-from skelrec.base.arrays import Floats, Ints
-from skelrec.fitting.augment import normal
-from skelrec.fitting.solver import Head, Known, calibrated
-from skelrec.motion.geometry import rotations
+from recipe.editing import LAYOUT
+from recipe.performer import PSEUDO_CLASSES
+from recipe.takes import NO_LABEL
+from recipe.windows import Batch
+from skelrec.model.info import POSTURES
 from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.encoders.tcn import TemporalConvNet, pooled
 from skelrec_pretrain.training.loop import HAS_BFLOAT16
 
-_NEEDS_LEGS = np.array([*(kind.needs_legs for kind in CLASSES.values()), False])
-_POINT_SIZE = 64
-_SCALE = 14.0  # from a cosine to a logit
+SCALE = 14.0  # from a cosine to a logit
+_POINT_SIZE = 48
 _OTHER_COSINE = 0.5  # "none of them" competes as a class that is always this near
-# By dims. In 3D, real sensors put a clip further from its class than drawn ones do.
-_KNOWN_COSINE = {2: 0.5, 3: 0.45}
 _TEMPERATURE = 0.15
 
 
-class Batch(NamedTuple):
-    joints: Tensor
-    duration_s: Tensor
-    labels: Tensor
-    chores: Tensor
-    true_poses: Tensor
+class Heads(nn.Module):
+    """What a shipped model adds to its encoder."""
 
+    def __init__(self, size: int, width: int) -> None:
+        super().__init__()
+        self.to_points = nn.Linear(size, 2 * _POINT_SIZE)
+        self.centres = nn.Parameter(torch.randn(len(CLASSES), _POINT_SIZE) * 0.3)
+        self.to_windows = nn.Linear(2 * _POINT_SIZE, len(CLASSES))
+        self.to_posture = nn.Linear(width, len(POSTURES))
+        nn.init.constant_(self.to_windows.bias, -4.5)  # most windows are no given class
 
-class Takes:
-    """Each clip of the corpus twice: by two people, before two sensors."""
-
-    def __init__(self, corpus: Corpus, frames: int, dims: int, rng: Generator) -> None:
-        self.corpus, self.frames, self.dims, self.rng = corpus, frames, dims, rng
-
-    def __len__(self) -> int:
-        return len(self.corpus.labels)
-
-    def draw(self, chosen: Ints) -> tuple[Floats, Floats, Ints, Ints, Floats]:
-        """Return the fields of a Batch."""
-        rng, twice = self.rng, np.tile(chosen, 2)
-        joints, labels = self.corpus.joints[twice], self.corpus.labels[twice]
-        flipped = np.tile(rng.random(len(chosen)) < 0.5, 2)
-        joints[flipped] = mirrored(joints[flipped])
-        joints, duration_s = sensors.performed(
-            joints, self.corpus.duration_s[twice], self.frames, rng
-        )
-        bearings = sensors.draw_bearings(len(twice), rng)
-        if self.dims == 2:  # pictures from far apart have too little in common
-            bearings = np.tile(bearings[: len(chosen)], 2) + normal(rng, 0.3, len(twice))
-        seen = sensors.sensed(joints, bearings, _NEEDS_LEGS[labels], self.dims, rng)
-        return seen, duration_s, labels, self.corpus.chores[twice], _own_view(joints[:, 2::4, 0])
-
-    def batch(self, indices: Tensor) -> Batch:
-        return Batch(*map(torch.from_numpy, self.draw(indices.numpy())))
-
-
-def _own_view(joints: Floats) -> Floats:
-    """Return (clips, frames, 39): each pose from between its shoulders, facing the same way."""
-    poses = joints.reshape(-1, *joints.shape[2:])
-    poses = (poses - middle(poses, SHOULDERS)[:, None]) @ rotations(-heading(poses), 0, 2)
-    return poses.reshape(*joints.shape[:2], -1)
+    def forward(self, embeddings: Tensor, late: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return a clip's cosine to each class, and the logits of window scores and posture."""
+        point, hidden = self.to_points(embeddings).chunk(2, dim=1)
+        cosines = functional.normalize(point) @ functional.normalize(self.centres).T
+        windows = self.to_windows(torch.cat([point, hidden.relu()], 1))
+        return cosines, windows, self.to_posture(late[:, -1])
 
 
 class FineTuning(nn.Module):
-    """A cosine classifier, and three tasks that keep for `fit` what the classes do not need.
+    """The heads' three tasks, and three more that keep for `fit` what the classes do not need.
 
-    They are to tell chores apart, to find a clip's other take, and to see the pose through noise.
+    Those are to find whole gestures of hundreds of made-up classes with a linear head, as `fit`
+    will; to find a window's other take; and to see the pose through the noise.
     """
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Embedder, contrast: float) -> None:
         super().__init__()
         # No task reads the early peaks, which come last: left free, they keep more detail.
-        self.embedder, size = embedder, embedder.embedding_size - embedder.config.width
-        self.to_point = nn.Linear(size, _POINT_SIZE, bias=False)
-        self.centres = nn.Parameter(torch.randn(len(CLASSES), _POINT_SIZE) * 0.3)
-        self.to_chore = nn.Linear(size, len(CHORES))
-        self.to_instance = nn.Linear(size, 128)
-        self.to_pose = nn.Linear(embedder.config.width, 3 * len(LAYOUT))
+        width = embedder.config.width
+        self.embedder, self.size, self.contrast = (
+            embedder,
+            embedder.embedding_size - width,
+            contrast,
+        )
+        self.heads = Heads(self.size, width)
+        self.to_pseudo_class = nn.Linear(self.size, PSEUDO_CLASSES + 1)
+        self.to_instance = nn.Linear(self.size, 128)
+        self.to_pose = nn.Linear(width, 3 * len(LAYOUT))
+
+    def phase(self, epoch: int) -> None:
+        """Every epoch does the same work, so one CUDA graph serves them all."""
 
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         encoder = cast(TemporalConvNet, self.embedder.encoders["joint"])
-        features = encoder.features(self.embedder.normaliser(batch.joints))
-        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
+        features = encoder.features(self.embedder.normaliser(batch.joints)).clamp(-50, 50)
+        with torch.autocast(features.device.type, torch.bfloat16, features.is_cuda or HAS_BFLOAT16):
             terms = self._losses(*encoder.stages(features, batch.duration_s), batch)
         return {name: term.float() for name, term in terms.items()}
 
     def _losses(self, early: Tensor, late: Tensor, batch: Batch) -> dict[str, Tensor]:
-        embeddings = pooled(early, late)[:, : self.to_point.in_features]
+        targets = batch.targets
+        embeddings = pooled(early, late)[:, : self.size]
         thinned = functional.dropout(embeddings, 0.1)
-        cosines = (
-            functional.normalize(self.to_point(thinned)) @ functional.normalize(self.centres).T
+        cosines, windows, postures = self.heads(thinned, late)
+        logits = functional.pad(cosines, (0, 1), value=_OTHER_COSINE) * SCALE
+        known = targets.label.where(targets.label < len(CLASSES), NO_LABEL)
+        misses = functional.binary_cross_entropy_with_logits(
+            windows.float(), targets.window_scores, reduction="none"
         )
-        logits = functional.pad(cosines, (0, 1), value=_OTHER_COSINE) * _SCALE
-        known = batch.labels.where(batch.labels < len(CLASSES), NO_LABEL)
+        weights = targets.sure * torch.where(batch.true_clock, 1, 0.3)
 
-        instances = functional.normalize(self.to_instance(embeddings))
-        similarity = (instances @ instances.T / _TEMPERATURE).fill_diagonal_(-1e4)
-        twins = torch.arange(len(instances)).roll(len(instances) // 2)
+        # The last pseudo-class stands for a window that is not one whole gesture.
+        log_p = self.to_pseudo_class(thinned).float().log_softmax(1)
+        own = log_p.gather(1, targets.pseudo_class.clamp(min=0)[:, None])[:, 0]
+        pseudo = -log_p[:, -1].lerp(own, targets.pseudo_score)
         return {
-            "classes": _cross_entropy(logits, batch.labels, smoothing=0.05),
+            "classes": 1.5 * _cross_entropy(logits, targets.label, smoothing=0.05),
             "ranking": 0.3 * _cross_entropy(logits[:, :-1], known),
-            "chores": 0.5 * _cross_entropy(self.to_chore(thinned), batch.chores, smoothing=0.1),
-            "contrast": 0.5 * _cross_entropy(similarity, twins),
+            "windows": 1.5 * _mean(misses.sum(1), weights),
+            "posture": 0.3 * _cross_entropy(postures, targets.posture, smoothing=0.02),
+            "pseudo-classes": 0.4 * _mean(pseudo, targets.pseudo_class != NO_LABEL),
+            "contrast": self.contrast * self._contrast(embeddings, batch),
             "pose": 10 * functional.smooth_l1_loss(self.to_pose(late), batch.true_poses, beta=0.05),
         }
 
-    @torch.no_grad()
-    def head(self, embeddings: Floats, labels: Ints) -> tuple[Floats, Head]:
-        """Return the mean embedding and the head, from clips that training did not see."""
-        projection = functional.pad(self.to_point.weight, (0, self.embedder.config.width)).T.numpy()
-        centres = functional.normalize(self.centres).numpy()
-        known = (labels != NO_LABEL) & (labels < len(CLASSES))
-        weight = projection @ centres.T
-        weight *= calibrated(embeddings[known] @ weight, labels[known])
-        # The exported embedding is centred on its mean, which gives `fit` a place to look from.
-        mean = embeddings.mean(axis=0)
-        known_classes = Known(-mean, projection, None, centres)
-        return mean, Head(
-            weight,
-            mean @ weight,
-            known_classes,
-            np.full(len(CLASSES), 1 - _KNOWN_COSINE[self.embedder.layout.dims], np.float32),
-        )
+    def _contrast(self, embeddings: Tensor, batch: Batch) -> Tensor:
+        """Find each window's other take, also among other cuts of the same scene."""
+        count, label = len(embeddings), batch.targets.label
+        instances = functional.normalize(self.to_instance(embeddings))
+        rows = torch.arange(count, device=embeddings.device)
+        twins = rows.roll(count // 2)
+        # Two cuts that both show the scene's action are no rivals, whatever their phase.
+        same_scene = (rows[:, None] - rows) % (count // 4) == 0
+        alike = same_scene & (label[:, None] == label) & (twins[:, None] != rows)
+        similarity = (instances @ instances.T / _TEMPERATURE).masked_fill(alike, -1e4)
+        return functional.cross_entropy(similarity, twins)
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / weights.sum().clamp(min=1)
 
 
 def _cross_entropy(logits: Tensor, labels: Tensor, smoothing: float = 0) -> Tensor:
     """Return the mean over the labelled rows, of which a batch may have none."""
-    total = functional.cross_entropy(
-        logits, labels, ignore_index=NO_LABEL, reduction="sum", label_smoothing=smoothing
-    )
-    return total / (labels != NO_LABEL).sum().clamp(min=1)
+    log_p = logits.float().log_softmax(1)
+    own = log_p.gather(1, labels.clamp(min=0)[:, None])[:, 0]
+    return _mean(-own.lerp(log_p.mean(1), smoothing), labels != NO_LABEL)

@@ -1,11 +1,13 @@
 """Actions of the whole body, each a little different every time."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skelrec.synthetic.puppet import Puppet
 
-Pose = dict[str, ArrayLike]
+Pose = dict[str, Any]
 
 
 def both_arms(wrist: ArrayLike, elbow: ArrayLike = (0.5, -0.8, -0.5)) -> Pose:

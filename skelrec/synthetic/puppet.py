@@ -1,5 +1,7 @@
 """A stick figure that is posed by a few controls and moves from pose to pose."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -35,10 +37,13 @@ _SLOTS = {
 
 
 class Puppet:
-    """Collects poses over time. `rest` is the pose that it starts from and relaxes to."""
+    """Collects poses over time. `rest` is the pose that it starts from and relaxes to.
+
+    `ease` is how much it slows down at each pose: 1 is usual, and 0 passes straight through.
+    """
 
     def __init__(self, rng: np.random.Generator) -> None:
-        self.rng = rng
+        self.rng, self.ease = rng, 1.0
         self._times = [0.0]
         self._poses = [np.concatenate([np.array(value, float) for value in CONTROLS.values()])]
 
@@ -57,16 +62,16 @@ class Puppet:
     def either_sign(self) -> int:
         return 1 if self.chance(0.5) else -1
 
-    def rest(self, **controls: ArrayLike) -> None:
+    def rest(self, **controls: Any) -> None:
         """Change the resting pose; call it before the first move."""
         for name, value in controls.items():
             self._poses[0][_SLOTS[name]] = value
 
-    def move(self, seconds: float, **controls: ArrayLike) -> None:
+    def move(self, seconds: float, **controls: Any) -> None:
         """Go to a pose in which the controls not named stay as they are."""
         self._go(seconds, self._poses[-1], controls)
 
-    def relax(self, seconds: float, **controls: ArrayLike) -> None:
+    def relax(self, seconds: float, **controls: Any) -> None:
         """Go to a pose in which the controls not named are at rest."""
         self._go(seconds, self._poses[0], controls)
 
@@ -84,7 +89,7 @@ class Puppet:
         position = np.interp(time_s, self._times, np.arange(len(poses)))
         key = np.minimum(position.astype(int), len(poses) - 2)
         share = (position - key)[:, None]
-        share += self.between(0.4, 1) * (share * share * (3 - 2 * share) - share)
+        share += self.ease * self.between(0.4, 1) * (share * share * (3 - 2 * share) - share)
         values = poses[key] * (1 - share) + poses[key + 1] * share
         for side in ("right", "left"):
             # A straight line would pass through the shoulder; an arm swings out in front instead.

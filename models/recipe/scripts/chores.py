@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from recipe.classes import OTHER, UNLABELLED
+from recipe.scripts.sports import SPORTS
 from skelrec.base.arrays import Times
 from skelrec.synthetic import Script, gestures, movements
 from skelrec.synthetic.movements import Pose, both_arms
@@ -88,6 +89,7 @@ CHORES = (
     *(Chore(partial(hold, both=both), UNLABELLED, 0.8) for both in (False, True)),
     *(Chore(partial(reach_up, both=both), UNLABELLED, 0.1) for both in (False, True)),
     *(Chore(partial(dress, off=off), OTHER, 0.1) for off in (False, True)),
+    *(Chore(script, OTHER, 0) for script in SPORTS[1:-2]),
     Chore(movements.stand, UNLABELLED, 0.8),
     Chore(let_go, UNLABELLED, 0.5),
     Chore(gestures.throw, "high throw", 0.2),

@@ -4,7 +4,7 @@ import numpy as np
 
 from skelrec.base.arrays import Times
 from skelrec.synthetic.gestures import MIDLINE
-from skelrec.synthetic.movements import Pose, both_arms, on_the_floor, seated
+from skelrec.synthetic.movements import Pose, both_arms
 from skelrec.synthetic.puppet import Puppet, unit
 
 
@@ -67,16 +67,57 @@ def gesture(p: Puppet) -> None:
 def calm_arms(p: Puppet) -> None:
     """Arms that carry or hold something, and barely move."""
     for move in (p.rest, lambda **pose: p.move(2, **pose))[: p.count(1, 2)]:
-        wrist = p.point((-0.12, 0.15), (-0.55, -0.15), (0, 0.32))
+        wrist = p.point((-0.12, 0.15 + 0.15 * p.chance(0.3)), (-0.55, -0.15), (0, 0.32))
         move(**both_arms(wrist) if p.chance(0.5) else {"right": wrist})
     p.move(1)
 
 
-def lying(p: Puppet) -> None:
-    """Lying and stirring, or sitting up from it: on the floor, but no fall."""
-    p.rest(**on_the_floor(p, p.between(-np.pi, np.pi)) | {"travel": (0, 0, 0)})
-    p.move(p.between(0.3, 1))
-    if p.chance(0.4):
-        p.move(p.between(1.5, 3), topple=(0, 0), spin=0, **seated(p))
+def flick(p: Puppet) -> None:
+    """A quick stroke of one hand or two before the chest, as people make to control a screen."""
+    centre = p.point((-0.15, 0.25), (-0.3, 0.15), (0.2, 0.42))
+    way = unit(p.rng.normal(size=3) * (1, 1, 0.4)) * p.between(0.07, 0.28)
+    bulge = unit(np.cross(way, (0, 0, 1))) * np.linalg.norm(way) * p.between(-1, 1) * p.chance(0.5)
+    points = [centre - way, centre + bulge, centre + way]
+    if p.chance(0.3):
+        points += [centre - bulge, centre - way]
+    sides = ("right", "left")[: 1 + p.chance(0.2)]
+    stroke_s, raised = p.between(0.35, 0.8), p.chance(0.4)
+    p.ease = 0.2
+    if raised:
+        p.rest(**dict.fromkeys(sides, points[0]))
     else:
-        p.move(p.between(1, 3), right=_within_reach(p), lean=p.between(0, 0.8))
+        p.move(p.between(0.25, 0.6), **dict.fromkeys(sides, points[0]))
+    for point in points[1:]:
+        p.move(stroke_s / (len(points) - 1), **dict.fromkeys(sides, point))
+    if not raised:
+        p.relax(p.between(0.3, 0.6))
+
+
+def whole_body(p: Puppet) -> None:
+    """A step, a twist, a lean or a raised knee, with the arms anywhere."""
+    for _ in range(p.count(1, 3)):
+        moves: list[Pose] = [
+            {"tilt": p.between(-0.6, 0.6)},
+            {"twist": p.between(-1.2, 1.2)},
+            {"lean": p.between(-0.3, 0.5), "nod": p.between(-0.4, 0.6)},
+            {"right_foot": p.point((-0.1, 0.1), (0.2, 0.5), (-0.35, 0.1))},
+            {"left_foot": p.point((0, 0.4), (0, 0), (-0.3, 0.3)), "pelvis": (-0.15, -0.05, 0)},
+            {"spin": p.between(-2, 2)},
+            {"right": _within_reach(p)},
+            both_arms(_within_reach(p)),
+        ]
+        chosen = (moves[p.count(0, len(moves) - 1)] for _ in range(3))
+        p.relax(p.between(0.4, 1), **{k: v for move in chosen for k, v in move.items()})
+    p.relax(p.between(0.4, 0.9))
+
+
+class Imitator(Puppet):
+    """Repeats the draws of a seed, each a little off, so that script and seed make a class."""
+
+    def __init__(self, seed: int, slips: np.random.Generator) -> None:
+        super().__init__(np.random.default_rng(seed))
+        self.slips = slips
+
+    def between(self, low: float, high: float) -> float:
+        share = self.rng.random() + 0.06 * self.slips.standard_normal()
+        return low + (high - low) * min(max(share, 0), 1)

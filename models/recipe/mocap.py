@@ -1,4 +1,4 @@
-"""Labelled stretches of the CMU takes, found by rules from their descriptions and their motion."""
+"""Stretches of motion capture, labelled by rules from each take's description and motion."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,10 +14,12 @@ from recipe.editing import (
     HEAD,
     HIPS,
     KNEES,
+    SHOULDERS,
     WRISTS,
     across,
     lengths,
     middle,
+    postures,
     stretched,
 )
 from skelrec.base.arrays import Floats
@@ -27,7 +29,8 @@ Labelled = tuple[str, Floats]
 _ODD_GAIT = (
     "back|side|crawl|jump|stair|pick|punch|kick|sit|crouch|bent|mummy|zombie|wild|arms|shake|five"
     "|catch|ladder|step|ball|stealth|sneak|duck|stretch|dive|roll|over|wide|cross|drunk|mickey"
-    "|vignettes|sweep|hair|chicken|dinosaur|cat |creep|uneven|seat|frankenstein|spastic"
+    "|skip|hop|leap|put down|vignettes|sweep"
+    "|hair|chicken|dinosaur|cat |creep|uneven|seat|frankenstein|spastic"
 )
 # A take that may hold one of the classes cannot serve as an example of something else.
 _MAY_BE_A_CLASS = (
@@ -36,6 +39,7 @@ _MAY_BE_A_CLASS = (
     "|step|range ?of|calibration|placing|catch|turn|creep|limp|^[0-9]|forward|start|stop|signals"
     "|pose|window|sneak|^(childish|clumsy|cool|depressed|elated|elderly|joy|lavish|painful|relaxed)"
     "|^(rushed|sexy|shy|mope|carry|slope|motorcycle)"
+    "|punch|box|oiduki|bassai|empi|heian|lay|lie|get up|flex|weight|random|urban|look|sway"
 )
 
 
@@ -55,8 +59,21 @@ def labelled_stretches(description: str, take: Floats, rng: Generator) -> Iterat
             yield from ((label, part) for part in find(take, rng))
     if says("sit|chair") and not says("ground|climb|subject|stretch|low sit"):
         yield from _seat_changes(take, rng)
-    if says("get(ting)? up.*(floor|ground|down|side)|laying down.*getting up, careful"):
+    if says("get(ting)? up.*(floor|ground|down|side)|lay(ing)? down|^lie|to lie"):
         yield from _floor_changes(take, rng)
+    if says("fall on face|peelslip|rugpull"):
+        yield "fall", take
+    if says("^wav(e|ing)"):
+        yield "high arm wave", take
+    if says("^boxing|^punching"):
+        yield from (("punch", part) for part in _windows(take, 1.5, 4, rng) if _punches(part))
+    if says("^wait|^look(ing)?( around)?$|^stand(ing)?( still)?$|^idle|^sway|^normal wait"):
+        yield from (
+            ("standing still", part) for part in _windows(take, 2, 6, rng) if _speed(part) < 0.15
+        )
+    if says("^sit|channel surf|typing|sitting"):
+        parts = _windows(take, 2, 5, rng)
+        yield from (("sitting still", part) for part in parts if (postures(part) == 1).all())
     may_be_a_class = says(_MAY_BE_A_CLASS)
     for part in _windows(take, 1.2, 5, rng):
         stray = lengths(part - part.mean(axis=0)).max()
@@ -102,6 +119,11 @@ def _speed(take: Floats) -> float:
     return float(lengths(np.diff(middle(take, HIPS)[::5, ::2], axis=0)).mean() * FPS / 5)
 
 
+def _punches(part: Floats) -> bool:
+    reach = lengths((part[:, WRISTS] - part[:, SHOULDERS])[..., ::2]).max(axis=1)
+    return len(find_peaks(reach, height=0.45, prominence=0.12)[0]) >= len(part) / FPS * 0.8
+
+
 def _looks_like_a_class(part: Floats) -> bool:
     """Walking about with the hands low, or a dip between two upright poses."""
     hands_low = (_height(part, WRISTS) - _head(part)).max() < -0.45
@@ -145,14 +167,14 @@ def _squat(take: Floats) -> Floats:
 _EVENTS = (
     (
         "bend",
-        "pick(ing)? (box )?up(?! .*stool)|^bend|^bow$|placing",
+        "pick(ing)? ?(box )?up(?! .*stool)|^bend|^bow$|placing|^lift box",
         _around(lambda take: -_head(take), 0.35, 0.4, 1.6),
     ),
     (
         "jump",
         "^(forward |high |2 foot |2 |long )?jump(forward|ing heights| distances)?$"
         "|hop forward|up and down, hop",
-        _around(_head, 0.2, 0.4, 1.2),
+        _around(_head, 0.2, 0.4, 0.8),
     ),
     (
         "forward kick",
@@ -163,7 +185,7 @@ _EVENTS = (
     (
         "high throw",
         "^throw|and throw|football - throw, catch \\(|baseball pitch",
-        _around(_overarm, 3, 0.5, 1.3),
+        _around(_overarm, 3, 0.6, 1.1),
     ),
     (
         "drink",
@@ -173,7 +195,7 @@ _EVENTS = (
         ),
     ),
     ("squat", "squats", _around(_squat, 0.33, 0.3, 0.7)),
-    ("jumping jacks", "jumping jacks", _around(_jack, 0.5, 0.4, 1.2)),
+    ("jumping jacks", "jumping jacks", _around(_jack, 0.5, 0.35, 0.5)),
 )
 
 
@@ -188,11 +210,27 @@ def _seat_changes(take: Floats, rng: Generator) -> Iterator[Labelled]:
 
 
 def _floor_changes(take: Floats, rng: Generator) -> Iterator[Labelled]:
-    """Getting up is no class; played backwards and fast, it ends as a real fall does."""
-    height = _head(take) - take[..., 1].min()
-    lying, standing = np.flatnonzero(height < 0.45), np.flatnonzero(height > 1.3)
-    if len(lying) and len(standing) and standing[-1] > lying[-1]:
-        rising = take[max(0, lying[-1] - FPS) : standing[standing > lying[-1]][0] + FPS // 3]
-        yield OTHER, rising
-        for seconds in rng.uniform(1, 2, 3):
-            yield "fall", stretched(rising[::-1], int(seconds * FPS))
+    """Getting up is no class. Backwards it is lying down, and backwards and fast, a fall."""
+    lying = postures(take) == 2
+    lying &= _head(take) - take[..., 1].min() < 0.5
+    yield from (
+        ("lying still", part) for part in _windows(take[lying], 1, 3, rng) if _is_still(part)
+    )
+    for motion, down in ((take, np.flatnonzero(lying)), (take[::-1], np.flatnonzero(lying[::-1]))):
+        if not len(down) or not down[0]:
+            continue
+        height = _head(motion)[: down[0]] - motion[..., 1].min()
+        if height.max() < 0.7:
+            continue
+        start = np.flatnonzero(height > 0.95 * height.max())[-1]
+        descent = motion[max(0, start - FPS // 3) : down[0] + FPS // 2]
+        yield OTHER, descent[::-1]
+        from_standing = height.max() > 1.3
+        for seconds in rng.uniform(3, 5, 3) + 1.5 * from_standing:
+            yield "lie down", stretched(descent, int(seconds * FPS))
+        for seconds in rng.uniform(1.3, 2.9, 2 * from_standing):
+            yield "fall", stretched(descent, int(seconds * FPS))
+
+
+def _is_still(part: Floats) -> bool:
+    return bool(lengths(part - part.mean(axis=0)).max() < 0.15)
