@@ -1,156 +1,189 @@
-"""The shipped models and `fit` on public sets that they never learned from, through the commands.
+"""The shipped models and `fit` on public recordings that they never learned from.
 
-    python benchmarks/accuracy.py DATA    # public_sets.py says what DATA holds
+    python benchmarks/accuracy.py DATA [--videos FOLDER] [--only clips five-shot streams]
 
-3D clips are written as Kinect v2 `.skeleton` files. In 2D, the same clips pass through a pinhole
-camera at the sensor. The recipe's settings were chosen on the sets' training sides, so zero-shot
-figures are also given for the test sides alone.
+public_sets.py says what DATA holds, and accuracy_streams.py what FOLDER holds. Every figure is
+what the Python API gives with its defaults. A *right label* is the mean, over a set's classes, of
+the share of clips whose `label` is right, so that *unknown* counts as wrong. In 2D, the Kinect
+sets pass through a pinhole camera at the sensor. The recipe was chosen on the sets' training
+sides, so brackets give the test sides alone.
 """
 
 import argparse
-import json
-import shutil
-import subprocess
-import sys
 import tempfile
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+import accuracy_streams
 import public_sets
-from skelrec.layouts import LAYOUTS
+from skelrec import Recognizer, fit
+from skelrec.layouts import LAYOUTS, map_joints
+from skelrec.motion.clips import sample_at
 from skelrec.motion.clipset import ClipSet
-from timing import SKELREC, duration, hardware, print_table, run_child
+from skelrec.motion.recording import Recording
+from skelrec_models import model_path
+from timing import print_table
 
-sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
-import writers
-
-SHOTS, DRAWS, UTD_ARM_CLASSES = 5, 3, 21
-Row = tuple[str, str]
-
-
-@dataclass(frozen=True)
-class Files:
-    """A set on disk: each clip's path and class, and whether it is on the training side."""
-
-    paths: np.ndarray
-    classes: np.ndarray
-    training: np.ndarray
+SETS = (
+    *(("KTH", 2), ("Penn Action", 2), ("FallVision", 2)),
+    *(("NW-UCLA", 3), ("NW-UCLA", 2), ("UTD-MHAD", 3), ("UTD-MHAD", 2)),
+)
+SHOTS, DRAWS = 5, 3
+Row = tuple[str, ...]
+Change = Callable[[Recording], Recording]
 
 
-def written(clips: ClipSet, folder: Path, dims: int, hide_legs: bool = False) -> Files:
-    folder.mkdir()
-    paths, flat = [], clips.layout.dims == 2
-    clips = clips if flat else clips.mapped(LAYOUTS["kinect2"])
-    legs = [*clips.layout.parts["left_leg"], *clips.layout.parts["right_leg"]]
-    below_hips = [joint for joint in legs if "hip" not in clips.layout.joint_names[joint]]
-    for index in range(len(clips)):
-        joints, path = clips.clip(index).joints[:, 0], folder / str(index)
-        if hide_legs:
-            joints[:, below_hips] = np.nan
-        if dims == 3:
-            paths.append(writers.write_skeleton(path.with_suffix(".skeleton"), joints))
-        else:
-            pixels = joints if flat else writers.in_layout(joints, "coco17")
-            paths.append(writers.write_npz(path.with_suffix(".npz"), pixels, "coco17"))
-    classes = np.array(clips.class_names)[clips.require_labels()]
-    return Files(np.array(paths), classes, next(iter(clips.splits.values())))
+def unchanged(recording: Recording) -> Recording:
+    return recording
 
 
-def classified(paths: Iterable[Path], *options: str | Path) -> tuple[np.ndarray, np.ndarray]:
-    """Return each file's best class, and whether it was given as the label."""
-    command = [SKELREC, "classify", *paths, "--json", *options]
-    lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
-    answers = [json.loads(line) for line in lines]
-    best = np.array([answer["top"][0]["label"] for answer in answers])
-    return best, np.array([answer["label"] is not None for answer in answers])
+def from_above(recording: Recording) -> Recording:
+    """Move the sensor 40 degrees up, round the person."""
+    cos, sin = np.cos(np.radians(40)), np.sin(np.radians(40))
+    centre = np.nanmean(recording.joints, axis=(0, 1, 2))
+    turn = np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]], np.float32)
+    return replace(recording, joints=(recording.joints - centre) @ turn + centre)
 
 
-def zero_shot(name: str, dims: int, files: Files) -> list[Row]:
-    shared, (best, accepted) = public_sets.SHARED[name], classified(files.paths)
-    right = np.array([b in shared.get(c, ()) for b, c in zip(best, files.classes, strict=True)])
-    known = np.isin(files.classes, list(shared))
-    foreign = np.isin(files.classes, public_sets.UTD_FOREIGN)
-
-    def both_sides(figure) -> str:
-        return f"{100 * figure(files.training | True):.1f} ({100 * figure(~files.training):.1f})"
-
-    def top1(side: np.ndarray) -> float:
-        present = set(shared) & set(files.classes[side])
-        return np.mean([right[side & (files.classes == one)].mean() for one in present])
-
-    mistakes = Counter(zip(files.classes[known & ~right], best[known & ~right], strict=True))
-    worst = ", ".join(f"{true} as {said} {n}" for (true, said), n in mistakes.most_common(3))
-    rows = [
-        (f"Zero-shot {name}, {dims}D (test side alone)", both_sides(top1)),
-        (f"  commonest mistakes, of {known.sum()} clips", worst),
-        ("  shared classes accepted", both_sides(lambda side: accepted[known & side].mean())),
-    ]
-    if foreign.any():
-        declined = both_sides(lambda side: 1 - accepted[foreign & side].mean())
-        rows.append(("  foreign classes declined", declined))
-    return rows
+def without_aspect(recording: Recording) -> Recording:
+    """Give the joints as fractions of a 16:9 picture."""
+    return replace(recording, joints=recording.joints / np.array([1280, 720], np.float32))
 
 
-def five_shot(title: str, files: Files, scratch: Path, classes: Iterable[str] = ()) -> Row:
-    classes, figures = list(classes) or sorted(set(files.classes)), []
-    tested = ~files.training & np.isin(files.classes, classes)
-    for draw in range(DRAWS):
-        rng, folder = np.random.default_rng(draw), Path(tempfile.mkdtemp(dir=scratch))
-        for name in classes:
-            (folder / name).mkdir()
-            candidates = files.paths[files.training & (files.classes == name)]
-            for path in rng.choice(candidates, SHOTS, replace=False):
-                shutil.copy(path, folder / name)
-        model = folder.with_suffix(".onnx")
-        seconds = run_child([SKELREC, "fit", folder, "-o", model]).seconds
-        best, accepted = classified(files.paths[tested], "--model", model)
-        figures.append(
-            (100 * np.mean(best == files.classes[tested]), 100 * accepted.mean(), seconds)
+def without_times(recording: Recording) -> Recording:
+    """Keep ten frames a second, which a file without times passes off as thirty."""
+    wanted_s = np.arange(0, recording.time_s[-1] + 1e-6, 0.1)
+    joints = sample_at(recording.joints, recording.time_s, wanted_s)
+    return replace(recording, joints=joints, time_s=np.arange(len(joints)) / 30)
+
+
+def seen(clips: ClipSet, index: int, dims: int, change: Change = unchanged) -> Recording:
+    recording = clips.recording(index)
+    recording = replace(recording, time_s=recording.time_s - recording.time_s[0])
+    if change is from_above:
+        return accuracy_streams.in_dims(change(recording), dims)
+    return change(accuracy_streams.in_dims(recording, dims))
+
+
+class Answers:
+    """A model's answers to the clips of some of a set's classes."""
+
+    def __init__(
+        self,
+        recognizer: Recognizer,
+        clips: ClipSet,
+        dims: int,
+        classes: Sequence[str],
+        change: Change = unchanged,
+    ) -> None:
+        truth = np.array(clips.class_names)[clips.require_labels()]
+        chosen = np.flatnonzero(np.isin(truth, classes))
+        recordings = (replace(seen(clips, i, dims, change), source=str(i)) for i in chosen)
+        answers = recognizer.classify_many(recordings, on_error=lambda error: None)
+        found = {int(answer.file): answer for answer in answers}  # a refused clip is unknown
+        self.truth, self.tested = truth[chosen], ~next(iter(clips.splits.values()))[chosen]
+        self.best = np.array([found[i].top[0].label if i in found else "" for i in chosen])
+        self.accepted = np.array([i in found and found[i].label is not None for i in chosen])
+
+    def ranked_first(self, shared: Mapping[str, Sequence[str]]) -> np.ndarray:
+        return np.array([b in shared[c] for b, c in zip(self.best, self.truth, strict=True)])
+
+    def percent(self, hits: np.ndarray) -> str:
+        """Return the mean per class, on all clips and on the test side."""
+        both = [
+            100 * np.mean([hits[side & (self.truth == c)].mean() for c in set(self.truth[side])])
+            for side in (self.tested | True, self.tested)
+        ]
+        return f"{both[0]:.1f} ({both[1]:.1f})"
+
+
+def zero_shot(recognizer: Recognizer, name: str, clips: ClipSet, dims: int) -> Iterator[Row]:
+    def row(title: str, shared: Mapping[str, Sequence[str]], change: Change = unchanged) -> Row:
+        answers = Answers(recognizer, clips, dims, list(shared), change)
+        first, accepted = answers.ranked_first(shared), answers.accepted
+        return title, *map(answers.percent, (first & accepted, ~first & accepted, first))
+
+    shared = public_sets.SHARED[name]
+    yield row(f"{name}, {dims}D", shared)
+    if name == "FallVision":
+        others = Answers(recognizer, clips, dims, ["no_fall"])
+        yield (
+            "  other clips called a fall",
+            "",
+            others.percent(others.accepted & (others.best == "fall")),
+            "",
         )
-    top1, accepted, seconds = np.mean(figures, axis=0)
-    each = ", ".join(f"{figure[0]:.1f}" for figure in figures)
-    notes = f"draws {each}; {accepted:.0f}% accepted; fit {duration(seconds)}"
-    return f"Five-shot {title}", f"{top1:.1f} ({notes})"
+        return
+    if clips.layout.dims == 3:
+        yield row("  from 40 degrees above", shared, from_above)
+    if dims == 2:
+        yield row("  with no aspect", shared, without_aspect)
+    yield row("  with no times, at 10 frames a second", shared, without_times)
+    if more := public_sets.ALSO_SHARED.get(name):
+        yield row(f"  {', '.join(more)}", more)
+    if foreign := public_sets.FOREIGN.get(name):
+        answers = Answers(recognizer, clips, dims, foreign)
+        yield "  foreign actions declined", answers.percent(~answers.accepted), "", ""
 
 
-def falls(files: Files) -> list[Row]:
-    best, accepted = classified(files.paths)
-    fell, called = files.classes == "fall", accepted & (best == "fall")
-    shares = (100 * mask[fell].mean() for mask in (called, ~accepted, accepted & ~called))
-    return [
-        ("FallVision falls: a fall / unknown / else", " / ".join(f"{x:.1f}" for x in shares)),
-        ("FallVision's other clips called a fall", f"{100 * called[~fell].mean():.1f}"),
-    ]
+def five_shot(base: Path, name: str, clips: ClipSet, dims: int) -> Row:
+    """`fit` on five training clips a class, and take top-1 on the test side."""
+    labels, training, figures = clips.require_labels(), next(iter(clips.splits.values())), []
+    tested = [seen(clips, index, dims) for index in np.flatnonzero(~training)]
+    truth = {
+        one.source: clips.class_names[label]
+        for one, label in zip(tested, labels[~training], strict=True)
+    }
+    layout = LAYOUTS["common13" if dims == 3 else "common13_2d"]
+    for draw in range(DRAWS):
+        rng = np.random.default_rng(draw)
+        with tempfile.TemporaryDirectory() as scratch:
+            for label, class_name in enumerate(clips.class_names):
+                (folder := Path(scratch, "clips", class_name)).mkdir(parents=True)
+                for index in rng.choice(np.flatnonzero(training & (labels == label)), SHOTS, False):
+                    one = seen(clips, index, dims)
+                    joints = map_joints(one.joints, one.layout, layout)
+                    np.savez(
+                        folder / str(index), joints=joints, time_s=one.time_s, layout=layout.name
+                    )
+            model = Path(scratch, "fitted.onnx")
+            fit(Path(scratch, "clips"), model, base, on_error=lambda error: None)
+            answers = Recognizer(model).classify_many(tested, on_error=lambda error: None)
+            right = sum(answer.top[0].label == truth[answer.file] for answer in answers)
+        figures.append(100 * right / len(tested))
+    return f"{name}, {dims}D", f"{np.mean(figures):.1f}", ", ".join(f"{x:.1f}" for x in figures)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
+    parts = ("clips", "five-shot", "streams")
     parser.add_argument("data", type=Path)
-    data, rows = parser.parse_args().data, []
-    print(hardware(), end="\n\n", flush=True)
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        for name in public_sets.SHARED:
-            for dims in (3, 2):
-                files = written(public_sets.load(data, name), scratch / f"{name}{dims}", dims)
-                rows += zero_shot(name, dims, files)
-                rows.append(five_shot(f"{name}, {dims}D", files, scratch))
-        utd = public_sets.load(data, "UTD-MHAD")
-        for title, hide_legs in (("whole body", False), ("legs hidden", True)):
-            files, arms = (
-                written(utd, scratch / title, 3, hide_legs),
-                utd.class_names[:UTD_ARM_CLASSES],
-            )
-            rows.append(five_shot(f"UTD-MHAD's arm classes, {title}", files, scratch, arms))
-        files = written(public_sets.load(data, "FallVision"), scratch / "falls", 2)
-        rows += [five_shot("FallVision", files, scratch), *falls(files)]
-    print_table(["Measure", "Percent"], rows)
+    parser.add_argument("--videos", type=Path, help="poses from real video, to stream")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--models", type=Path, default=model_path(2).parent, help="another build")
+    arguments = parser.parse_args()
+    paths = {dims: arguments.models / model_path(dims).name for dims in (2, 3)}
+    recognizers = {dims: Recognizer(path) for dims, path in paths.items()}
+
+    def sets() -> Iterator[tuple[str, ClipSet, int]]:
+        return ((name, public_sets.load(arguments.data, name), dims) for name, dims in SETS)
+
+    if "clips" in arguments.only:
+        rows = [row for one in sets() for row in zero_shot(recognizers[one[2]], *one)]
+        print_table(["Zero-shot, percent", "Right label", "Wrong label", "Top-1"], rows)
+    if "five-shot" in arguments.only:
+        rows = [five_shot(paths[one[2]], *one) for one in sets() if one[0] != "Penn Action"]
+        print_table(["Five-shot, percent", "Top-1", "Each draw"], rows)
+    if "streams" in arguments.only:
+        rows = [accuracy_streams.idling(recognizers[dims], arguments.data, dims) for dims in (3, 2)]
+        if arguments.videos:
+            rows += accuracy_streams.videos(recognizers[2], arguments.videos)
+        print_table(["Streamed", "Result"], rows)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """The public sets that the accuracy and stream benchmarks test on, and how they meet our classes.
 
 DATA is a folder with utd_mhad, nw_ucla and kard (each a folder or an archive), the list
-nw_ucla_duplicates.txt, and the prepared sets utkinect.npz and fallvision.npz.
+nw_ucla_duplicates.txt, and the prepared sets kth, penn_action, utkinect, fallvision and reactidle,
+each as an .npz.
 """
 
 import tempfile
@@ -30,11 +31,38 @@ SHARED = {
         "stand up": ("stand up",),
         "throw": ("high throw", "toss paper"),
     },
+    "KTH": {
+        "handclapping": ("hand clap",),
+        "handwaving": ("two hand wave",),
+        "jogging": ("run",),
+        "running": ("run",),
+        "walking": ("walk",),
+    },
+    "Penn Action": {
+        "baseball_pitch": ("high throw",),
+        "jump_rope": ("jump",),
+        "jumping_jacks": ("jumping jacks",),
+        "squat": ("squat",),
+    },
+    "FallVision": {"fall": ("fall",)},
 }
-UTD_FOREIGN = (
-    *("arm cross", "basketball shoot", "bowling", "boxing"),
-    *("baseball swing", "tennis swing", "push"),
-)
+# More that they have, which the usual protocol leaves out.
+ALSO_SHARED = {
+    "UTD-MHAD": {"boxing": ("punch",), "arm curl": ("arm curl",)},
+    "KTH": {"boxing": ("punch",)},
+    "Penn Action": {"pushup": ("push up",), "situp": ("sit up",), "pullup": ("pull up",)},
+}
+# Actions that they do not have, and should call unknown.
+FOREIGN = {
+    "UTD-MHAD": (
+        *("arm cross", "basketball shoot", "bowling"),
+        *("baseball swing", "tennis swing", "push"),
+    ),
+    "Penn Action": (
+        *("baseball_swing", "bench_press", "bowl", "clean_and_jerk"),
+        *("golf_swing", "tennis_forehand", "tennis_serve"),
+    ),
+}
 
 
 @cache
@@ -45,7 +73,9 @@ def load(data: Path, name: str) -> ClipSet:
         assert clips.subjects is not None
         training = clips.subjects == 1 if name == "FallVision" else clips.subjects % 2 == 1
         return replace(clips, splits={"people": training})
-    stem = name.lower().replace("-", "_")
+    stem = name.lower().replace("-", "_").replace(" ", "_")
+    if name in ("KTH", "Penn Action"):
+        return ClipSet.load(data / f"{stem}.npz")
     source = next(path for path in data.glob(f"{stem}*") if path.suffix != ".txt")
     exclude = data / "nw_ucla_duplicates.txt" if name == "NW-UCLA" else None
     with tempfile.TemporaryDirectory() as scratch:
