@@ -12,7 +12,7 @@ from skelrec.motion.recording import Recording
 from skelrec.readers.interpret.joint_order import unflatten
 from skelrec.readers.interpret.poses import Poses, recording_of
 from skelrec.readers.options import ReadOptions
-from skelrec.readers.results import are_alike, detections_of, movenet_people, names_of, stacked
+from skelrec.readers.results import are_alike, detections_of, has_keypoints, movenet_people, names_of, stacked
 
 _SHAPES = "(frames, joints, dims) or (frames, people, joints, dims)"
 
@@ -40,6 +40,8 @@ def poses_of(array: ArrayLike, options: ReadOptions, source: str, format: str) -
         raise RecordingError(f"{source}: has the shape {shape}, not {_SHAPES}")
     if values.ndim == 3:
         values = values[:, None]
+    elif len(values) == 1 and values.shape[1] >= 10:
+        values = values.swapaxes(0, 1)  # a batch of one clip
     # pyskl puts the people first, and ST-GCN the coordinates, with two people last.
     if values.shape[1] >= 10 and len(values) <= (3 if values.shape[3] == 2 else 2):
         raise RecordingError(f"{source}: the shape {shape} must have frames first: {_SHAPES}")
@@ -56,7 +58,7 @@ def _may_be_numbers(array: Any) -> bool:
     """Ultralytics' results can be indexed without end, which NumPy would try."""
     first = array[0] if isinstance(array, list | tuple) and array else None
     first = first[0] if isinstance(first, list) and first else first
-    return not hasattr(first, "keypoints") and not hasattr(first, "xyn")
+    return not has_keypoints(first)
 
 
 def _poses_of_results(frames: Any, source: str, format: str) -> Poses:

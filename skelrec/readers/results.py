@@ -14,7 +14,7 @@ from skelrec.base.arrays import Floats
 from skelrec.base.limits import check_size
 from skelrec.errors import RecordingError
 from skelrec.motion.tracking import PersonId, plain_id
-from skelrec.readers.interpret.poses import Poses
+from skelrec.readers.interpret.poses import Poses, without_joint_numbers
 
 if TYPE_CHECKING:
     from skelrec.readers.json.people import Person
@@ -37,13 +37,16 @@ def detections_of(frame: Any, ids: Any = None) -> Detections | None:
     """Return a copy of a frame's people, with `ids` in place of its own; None for nobody."""
     if isinstance(frame, list) and len(frame) == 1 and hasattr(frame[0], "keypoints"):
         frame = frame[0]  # Ultralytics returns a result for each picture
+    elif isinstance(frame, dict):
+        frame = frame.get("output_0", frame)  # MoveNet's only output
     if isinstance(frame, Detections) or frame is None:
         found = frame
     elif isinstance(frame, np.ndarray) or hasattr(frame, "__array__"):
         found = _of_numbers(frame)
-    elif hasattr(frame, "keypoints") or hasattr(frame, "xyn"):
+    elif has_keypoints(frame):
         keypoints = getattr(frame, "keypoints", frame)
-        found = None if keypoints is None else _of_numbers(keypoints.data)
+        points = keypoints.data if hasattr(keypoints, "data") else getattr(keypoints, "xy", ())
+        found = _of_numbers(points)
         found = found and found._replace(dims=2, usual=("coco17",))
         ids = getattr(getattr(frame, "boxes", None), "id", None) if ids is None else ids
     else:
@@ -60,6 +63,11 @@ def detections_of(frame: Any, ids: Any = None) -> Detections | None:
     if len(ids) != len(found.values):
         raise RecordingError(f"a frame has {len(found.values)} people but {len(ids)} ids")
     return found._replace(ids=[plain_id(name) for name in ids])
+
+
+def has_keypoints(result: Any) -> bool:
+    """Return whether this is a result of Ultralytics', or its keypoints."""
+    return any(hasattr(result, name) for name in ("keypoints", "xy", "xyn"))
 
 
 def of_people(people: Sequence["Person"], where: str) -> Detections | None:
@@ -112,7 +120,8 @@ def stacked(
         values[index, : len(frame.values)] = _on_names(frame, names)
         if ids is not None and frame.ids is not None:
             ids[index, : len(frame.ids)] = frame.ids
-    return Poses(values, source, format, first.dims, names, first.usual, ids=ids)
+    poses = Poses(values, source, format, first.dims, names, first.usual, ids=ids)
+    return without_joint_numbers(poses)
 
 
 def movenet_people(values: Floats, lead: int) -> Floats | None:

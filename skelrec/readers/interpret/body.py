@@ -61,7 +61,7 @@ _USUAL = np.array([[usual] for _, _, usual in _BONES.values()], np.float32)
 _SHORTER, _LONGER = {3: 1.6, 2: 3.0}, {3: 1.6, 2: 2.0}
 _LIMB_FLAW = 0.4  # the most that one limb adds to the misfit, since trackers lose limbs
 _FLAT = 0.1  # every body is deeper than this
-_STEADY = {3: 0.2, 2: 0.6}  # the share of its length by which a limb may vary
+_STEADY = {3: 0.2, 2: 0.8}  # the share of its length by which a limb may vary
 
 
 class Body:

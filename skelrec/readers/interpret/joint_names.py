@@ -53,19 +53,23 @@ _SIDED = {
     "mouth": "mouth",
 }
 # Skin markers on a thigh or a forearm sit in the middle of the bone, so they stand for no joint.
-_PELVIS_MARKERS = "asis asi ias fwt"
-_MIDLINE_MARKERS = {**_MIDLINE, "neck": "neck c7 cv7", "head": "head fronthead headfront forehead"}
+_PELVIS_MARKERS = "asis asi ias fwt waistfront"
+_MIDLINE_MARKERS = {
+    **_MIDLINE,
+    "neck": "neck c7 cv7 spinetop backtop",
+    "head": "head fronthead headfront forehead fhead sgl",
+}
 _SIDED_MARKERS = {
-    "shoulder": "sjc shoulder sho acromion acromium acr ac cae",
-    "elbow": "ejc elbow elbowlat latelbow lelbow lel hle",
-    "wrist": "wjc wrist wristlat latwrist lwrist wra wri wr faradius rsp",
-    "hand": "hand fin finger",
-    "hip": f"hjc hip trochanter gtr gtro ftc {_PELVIS_MARKERS}",
-    "knee": "kjc knee kneelat kneelateral latknee lfc fle",
-    "ankle": "ajc ankle ank anklelat anklelateral latankle lmal fal",
-    "foot": "toe toetip bigtoe mt2 fm2 mt1 fm1",
-    "small_toe": "smalltoe mt5 fm5 toelat",
-    "heel": "heel hee cal calc fcc",
+    "shoulder": "sjc shoulder sho acromion acromium acr ac cae sae shouldertop fsh",
+    "elbow": "ejc elbow elbowlat elbowout lelbow lel lee hle",
+    "wrist": "wjc wrist wristlat wristout lwrist wra wri wr owr lw faradius rsp",
+    "hand": "hand handout fin finger",
+    "hip": f"hjc hip trochanter greatertrochanter gtr gtro ftc {_PELVIS_MARKERS} psis psi",
+    "knee": "kjc knee kneelat kneeout lfc fle lek",
+    "ankle": "ajc ankle ank anklelat ankleout malleoluslat lmal fal lm",
+    "foot": "toe toetip bigtoe toein mt2 fm2 mt1 fm1",
+    "small_toe": "smalltoe mt5 fm5 toelat toeout",
+    "heel": "heel heelback hee hel cal calc fcc",
     "ear": "ear fhd",
 }
 _ABBREVIATED = {"elb": "elbow", "kne": "knee"}
@@ -74,7 +78,8 @@ _SIDED_WORDS = frozenset(
     " ".join([*_SIDED.values(), *_SIDED_MARKERS.values(), *_ABBREVIATED]).split()
 )
 _SIDES = {"l": "left_", "r": "right_"}
-_LANDMARK = re.compile("head|neck|nose|hips|pelvis|spine|left|right")
+_LANDMARK = re.compile("head|neck|nose|hips|pelvis|spine|left|right|[lr](?:sho|elb|asi|kne|ank)")
+_LATERAL = re.compile("lat(?:eral)?")
 _FILLER = re.compile(
     "(joint|jnt|bone|landmark|marker|study|bind|position|pos|2d|3d|camera|world|global|pixel|px"
     "|norm(alized)?)+$"
@@ -97,7 +102,8 @@ def _resolve(names: tuple[str, ...]) -> tuple[str | None, ...]:
         spelled = max(spelled, *choices, key=len)
     found: list[str | None] = [None] * len(names)
     words = {word for _, word in spelled}
-    is_markers = bool(words & set(_PELVIS_MARKERS.split())) or words >= {"hip", "thigh", "knee"}
+    has_thigh_marker = words >= {"thigh", "knee"} and words & {"hip", "shank"}
+    is_markers = has_thigh_marker or words & set(_PELVIS_MARKERS.split())
     midline, sided = (_MIDLINE_MARKERS, _SIDED_MARKERS) if is_markers else (_MIDLINE, _SIDED)
     for side, table in (("", midline), ("left_", sided), ("right_", sided)):
         for joint, spellings in table.items():
@@ -133,7 +139,9 @@ def _side_and_word(name: str) -> tuple[str, str] | None:
         return "", name
     readings = [(side[0], name.replace(side, "", 1)) for side in ("left", "right") if side in name]
     readings += [(name[:1], name[1:]), (name[-1:], name[:-1])]
+    readings += [(name[5:6], name[:5] + name[6:])] * name.startswith("waist")  # as in WaistLFront
     for letter, word in readings:
+        word = _LATERAL.sub("", word) + "lat" if "lat" in word else word
         if letter in _SIDES and word in _SIDED_WORDS:
             return _SIDES[letter], _ABBREVIATED.get(word, word)
         if letter in ("c", "m") and word in _MIDLINE_WORDS:

@@ -16,9 +16,25 @@ MEDIAPIPE = LAYOUTS["mediapipe"]
 # No tool writes the common layouts, and the others here only repeat an order in other axes.
 _NOT_GUESSED = ("common13", "common13_2d", "movenet", "mediapipe_world")
 _GUESSED = [layout for name, layout in LAYOUTS.items() if name not in _NOT_GUESSED]
-_UPPER_BODY = 25  # MediaPipe's first landmarks
-# MediaPipe Holistic's rows begin with the body, and go on with the face, the hands or both.
-_HOLISTIC_COLUMNS = {1662: 4, 1536: 4, 258: 4, 2004: 4, 2172: 4, 300: 4, 225: 3}
+_SMPL, _NUITRACK = tuple(range(22)), (*range(9), *range(10, 15), 16, 17, 18, 20, 21, 22)
+# Where a layout's joints are in an array of another length, as (layout, length): picks.
+_PARTS: dict[tuple[str, int], list[Picks]] = {
+    ("mediapipe", 25): [(*range(25), *[-1] * 8)],  # its upper body
+    # Holistic's body comes before the face and the hands, after the face, or after the left hand.
+    **{("mediapipe", count): [tuple(range(33))] for count in (75, 501, 553)},
+    ("mediapipe", 543): [tuple(range(start, start + 33)) for start in (0, 468, 489)],
+    **{("halpe26", count): [tuple(range(26))] for count in (68, 136)},  # with hands and face
+    **{("smpl22", count): [_SMPL] for count in (45, 52, 55, 127, 144)},  # also SMPL-H and SMPL-X
+    ("h36m17", 32): [(0, 1, 2, 3, 6, 7, 8, 12, 13, 14, 15, 17, 18, 19, 25, 26, 27)],
+    # Nuitrack never fills in the fingertips and feet, and its joint 0 is none.
+    ("nuitrack", 24): [_NUITRACK],
+    ("nuitrack", 25): [tuple(joint + 1 for joint in _NUITRACK)],
+}
+# Holistic's flat rows. Where only the body has a visibility, it comes first.
+_HOLISTIC_ROWS = {
+    **dict.fromkeys((258, 300, 1536, 1662, 1692, 2004), (33, 4)),
+    **{225: (75, 3), 1629: (543, 3), 2172: (543, 4)},
+}
 
 
 class Order(NamedTuple):
@@ -77,12 +93,13 @@ def orders_of(
     def fitting(layouts: Iterable[Layout | None], basis: str) -> list[Order]:
         orders = []
         for layout in filter(None, layouts):
-            is_mediapipe = layout.joint_names == MEDIAPIPE.joint_names
-            if len(layout) == count and (columns <= 4 or is_mediapipe):
+            if columns > 4 and layout.joint_names != MEDIAPIPE.joint_names:
+                continue
+            if len(layout) == count:
                 orders.append(Order(layout, basis, columns, picks))
-            elif is_mediapipe and count == _UPPER_BODY:
-                padded = (*(picks or range(count)), *[-1] * (len(layout) - count))
-                orders.append(Order(layout, basis, columns, padded))
+            for part in _PARTS.get((layout.name.removesuffix("_world"), count), ()):
+                own = tuple(picks[at] if picks and at >= 0 else at for at in part)
+                orders.append(Order(layout, basis, columns, own))
         return orders
 
     if found := fitting([given], "option") or fitting(map(LAYOUTS.get, usual), "tool"):
@@ -104,14 +121,13 @@ def groupings(width: int, options: ReadOptions) -> list[tuple[int, int]]:
         layouts = [get_layout(options.layout)]
     found = []
     for layout in filter(None, layouts):
-        columns, rest = divmod(width, len(layout))
-        most = layout.dims + 1
-        if layout.joint_names == MEDIAPIPE.joint_names:  # x, y, z, visibility and presence
-            most = 5
-            if width in _HOLISTIC_COLUMNS:
-                columns, rest = _HOLISTIC_COLUMNS[width], 0
-        if not rest and layout.dims <= columns <= most:
-            found.append((len(layout), columns))
+        is_mediapipe = layout.joint_names == MEDIAPIPE.joint_names
+        most = 5 if is_mediapipe else layout.dims + 1  # x, y, z, visibility and presence
+        for count in (20, 24, 25) if layout.name == "nuitrack" and options.layout else [len(layout)]:
+            if width % count == 0 and layout.dims <= width // count <= most:
+                found.append((count, width // count))
+        if is_mediapipe and width in _HOLISTIC_ROWS:
+            found.append(_HOLISTIC_ROWS[width])
     return list(dict.fromkeys(found))
 
 

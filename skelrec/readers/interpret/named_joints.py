@@ -14,8 +14,7 @@ Picks = tuple[int, ...]
 
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,4})([^0-9]*)")
 _BODY_COUNTS = frozenset(map(len, LAYOUTS.values()))
-_MEDIAPIPE, _COCO = LAYOUTS["mediapipe"], LAYOUTS["coco17"]
-_HOLISTIC_COUNTS = (75, 501)  # MediaPipe's body, followed by its hands or its face
+_MEDIAPIPE, _COCO, _OPENNI = LAYOUTS["mediapipe"], LAYOUTS["coco17"], LAYOUTS["openni15"]
 
 
 def spelled_by(names: Sequence[str], layout: Layout) -> Picks | None:
@@ -44,7 +43,9 @@ def by_name(names: tuple[str, ...], has_order: bool) -> tuple[Layout, Picks] | N
             pairs = zip(anatomical, layout.joint_names, strict=True)
             if all(name in (own, None) for name, own in pairs):
                 return layout, tuple(range(len(names)))
-        if place.keys() == set(layout.joint_names):
+        # In another order, only the word "torso" points to OpenNI's or Nuitrack's left-handed axes.
+        is_foreign = layout.axes == _OPENNI.axes and "torso" not in "".join(names).casefold()
+        if place.keys() == set(layout.joint_names) and not is_foreign:
             return layout, tuple(place[name] for name in layout.joint_names)
     return layout_from_names(list(place), 3), tuple(place.values())
 
@@ -63,9 +64,7 @@ def by_number(names: Sequence[str], given: Layout | None) -> Picks | None:
     first, last = min(place), max(place)
     is_whole = first <= 1 or (len(place) in counts and (given or last >= len(_MEDIAPIPE)))
     if len(place) == last - first + 1 and is_whole:
-        is_holistic = len(place) in _HOLISTIC_COUNTS and len(place) not in counts
-        count = len(_MEDIAPIPE if is_holistic else place)
-        return tuple(place[first + number] for number in range(count))
+        return tuple(place[number] for number in range(first, last + 1))
     # A script kept only some of a tool's joints, under the tool's numbers.
     size = len(given or (_COCO if last < len(_COCO) else _MEDIAPIPE))
     return tuple(place.get(number, -1) for number in range(size)) if last < size else None

@@ -23,7 +23,6 @@ _UPS = {
     }
     for dims in (2, 3)
 }
-_COMMON_UPS = {3: ("y", "-y", "z"), 2: ("-x",)}  # what tools with a loose convention also write
 _UPRIGHT, _PLUMB = 0.7, 0.94  # cosines of the trunk's lean
 
 
@@ -39,12 +38,14 @@ class Convention(NamedTuple):
     """How far the axes of a body's layout can be relied on.
 
     Attributes:
-        is_firm: they are those of one sensor, or of pictures, and other axes are rare.
+        other_ups: the up axes that tools also write with this layout. A sensor has none.
+        is_telltale: the values look like that other tool's, so one upright pose settles it.
         is_fixed: the user described them, so other axes are only ever suggested.
         is_named: only the joints' names point to the layout, and other tools may share them.
     """
 
-    is_firm: bool
+    other_ups: tuple[str, ...]
+    is_telltale: bool
     is_fixed: bool
     is_named: bool
 
@@ -74,14 +75,12 @@ def orient(body: Body, options: ReadOptions, convention: Convention) -> Orientat
         ups, notes = [best], (f"the body stands along {best}, so that is taken as up (--up)",)
     elif best != stated.up:
         ups.append(best)
-        if evidence >= Evidence.LIKELY:
-            notes = (f"the body is never upright; if it in fact stands, pass --up {best}",)
 
     def hands(up: str) -> list[bool]:
         """Return whether the axes may be left-handed, the likelier answer first."""
         if options.left_handed or options.right_handed or (body.dims == 2 and up == stated.up):
             return [stated.left_handed]
-        return _reflections(body, up) if body.dims == 2 else _handedness(body, up, convention)
+        return (_reflections if body.dims == 2 else _handedness)(body, up, convention)
 
     axes, *others = (Axes(*pair) for up in ups for pair in product([up], hands(up)))
     if body.dims == 2 and axes == Axes("-x", left_handed=True) != stated:
@@ -90,31 +89,36 @@ def orient(body: Body, options: ReadOptions, convention: Convention) -> Orientat
         own, other = ("left", "right") if axes.left_handed else ("right", "left")
         notes += (f"the axes are taken as {own}-handed (--{other}-handed)",)
     is_likely = evidence >= Evidence.LIKELY
+    if is_likely and best != axes.up:
+        option = f"--up {best}" + " --left-handed" * (body.dims == 2 and hands(best)[0])
+        notes += (f"the body is never upright; if it in fact stands, pass {option}",)
     return Orientation(axes, tuple((one, is_likely and one.up != axes.up) for one in others), notes)
 
 
-def _reflections(body: Body, up: str) -> list[bool]:
+def _reflections(body: Body, up: str, convention: Convention) -> list[bool]:
     """A reflected picture shows the same motion from behind, and most people face the camera."""
     rightwards = Axes(up).to_standard(np.eye(2, dtype=np.float32))[:, 0]
     is_reflected = body.along("across", rightwards) < (0.2 if up == "-x" else -0.2)
+    if up in convention.other_ups:  # MoveNet swaps x and y, and cvzone only flips y
+        is_reflected = up == "-x"
     return [is_reflected, not is_reflected]
 
 
 def _handedness(body: Body, up: str, convention: Convention) -> list[bool]:
     """With the wrong handedness, the knees, toes, nose and hands lie behind the body."""
-    usual = body.layout.axes
+    usual, is_firm = body.layout.axes, not convention.other_ups
     # Where several tools share a left-handed layout, most of the others are right-handed.
     is_shared = usual.left_handed and not convention.is_fixed
-    is_shared &= convention.is_named or not convention.is_firm
+    is_shared &= convention.is_named or not is_firm
     left = usual.left_handed and not (is_shared and up != usual.up)
     knees, toes, nose, hands = (-cue if left else cue for cue in body.ahead())
-    knees *= 0.3 if convention.is_firm else 1  # a depth camera bends straight knees either way
+    knees *= 0.3 if is_firm else 1  # a depth camera bends straight knees either way
     behind = -(knees + toes + nose + hands)
     # A depth camera takes a back for a front, and then only the toes still point ahead.
     if toes > 0.02 or behind < 0.03:
         return [left]
-    is_clear = behind > (0.08 if is_shared else 0.2)
-    is_clear &= not (convention.is_firm and 0 < abs(toes) < 0.04)
+    is_clear = behind > (0.08 if is_shared and not is_firm else 0.2)
+    is_clear &= not (is_firm and 0 < abs(toes) < 0.04)
     return [not left] if is_clear and not convention.is_fixed else [left, not left]
 
 
@@ -143,11 +147,14 @@ def _find_up(body: Body, convention: Convention) -> tuple[str, Evidence]:
     # Otherwise one upright pose is enough. A fall along other axes also ends in one, but most
     # clips begin upright.
     first = min(ups, key=lambda up: (np.append(stands[up], True).argmax(), up != usual))
+    is_told = convention.is_telltale and first in convention.other_ups and shares[first]
+    if is_told and span == "trunk" and not _is_propped(body, ups[usual]):
+        return first, Evidence.CLEAR
     if shares[usual] or shares[best] < 0.5:
         return first if shares[first] else usual, Evidence.POSSIBLE
     if first != best and shares[best] < 0.9:
         return first, Evidence.POSSIBLE
-    is_common = not convention.is_firm and best in _COMMON_UPS[body.dims]
+    is_common = best in convention.other_ups
     is_plumb = bool(standing(best, _PLUMB).sum() > 0.7 * seen)
     if ups[best] @ ups[usual] < 0:
         evidence = _evidence_against_head_down(body, ups[best], is_common, is_plumb)
@@ -174,7 +181,7 @@ def _evidence_against_lying(
     """Return how sure it is that a body which stays level in the usual axes stands along `best`."""
     ups, usual = _UPS[body.dims], body.layout.axes.up
     up, usual_up = ups[best], ups[usual]
-    rivals = [usual_up, *(ups[one] for one in _COMMON_UPS[3] if is_common and body.dims == 3)]
+    rivals = [usual_up, *(ups[one] for one in ("y", "-y", "z") if is_common and body.dims == 3)]
     is_propped = any(_is_propped(body, rival) for rival in rivals if rival @ up == 0)
     if is_propped or (body["trunk"] @ usual_up > 0.6 * body.length("trunk")).mean() > 0.1:
         return Evidence.POSSIBLE  # push-ups and sit-ups

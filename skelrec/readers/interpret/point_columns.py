@@ -11,7 +11,7 @@ from skelrec.base.arrays import Ints
 from skelrec.base.limits import MAX_TABLE_COLUMNS
 from skelrec.base.text import squashed
 from skelrec.readers.interpret.joint_names import anatomical_names
-from skelrec.readers.interpret.vocabulary import PERSON_TAG, POINT_SCORE
+from skelrec.readers.interpret.vocabulary import MIN_JOINTS, PERSON_TAG, POINT_SCORE
 
 _UNIT = re.compile(r"(?<=\S)\s*[(\[](m|mm|cm|px|pixels?|meters?|metres?)[)\]]\s*$", re.IGNORECASE)
 _FILLER = re.compile(r"(position|pos|coordinate|coord|location)(?=[xyz]$)")
@@ -34,6 +34,7 @@ class Points:
     dims: int | None
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """Return a column's name without punctuation, case and unit of length."""
     return _FILLER.sub("", squashed(_UNIT.sub("", name[-_LONGEST_NAME:])))
@@ -44,9 +45,15 @@ def find_points(header: tuple[str, ...]) -> Points | None:
     """Return the groups of columns whose names differ only in x, y, z and confidence."""
     if len(header) > MAX_TABLE_COLUMNS:
         return None
-    places: dict[str, list[int]] = {}
-    for column, key in enumerate(_keys(header)):
-        places.setdefault(key, []).append(column)
+    subjects: dict[str, dict[str, list[int]]] = {}
+    for column, (subject, key) in enumerate(_keys(header)):
+        subjects.setdefault(subject, {}).setdefault(key, []).append(column)
+    people = [joints for places in subjects.values() for joints in _people_in(places)]
+    return _points_of(people) if people else None
+
+
+def _people_in(places: dict[str, list[int]]) -> list[dict[str, list[int]]]:
+    """Return each person's joints with their columns, given the columns of each key."""
     people: dict[object, dict[str, list[int]]] = {}
     for key in places:
         splits = ((key[:at], key[at + 1 :]) for at in range(len(key))[::-1] if key[at] == "x")
@@ -66,20 +73,23 @@ def find_points(header: tuple[str, ...]) -> Points | None:
                 found = [[*places.get(key, ())[turn:], -1][0] for key in keys]
                 people.setdefault((tag, turn), {}).setdefault(name, found)
             break
-    return _points_of(list(people.values())) if people else None
+    return list(people.values())
 
 
-def _keys(header: tuple[str, ...]) -> list[str]:
-    """Return the columns' keys, with a plain x, y, z, x, y, z, ... numbered by joint."""
-    keys = [column_key(name) for name in header]
-    if keys.count("x") < 2:
-        return keys
-    turns = Counter[str]()
-    numbered = []
-    for key in keys:
-        numbered.append(f"{key}{turns[key]}" if key in _BARE else key)
+def _keys(header: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Return each column's subject, as in "Anna:LASI_x", and its key.
+
+    A plain x, y, z, x, y, z, ... is numbered by joint.
+    """
+    keys, turns = [], Counter[str]()
+    is_plain = list(map(column_key, header)).count("x") > 1
+    for name in header:
+        subject, _, rest = name.rpartition(":")
+        if (key := column_key(rest)) in _BARE:
+            subject, key = "", column_key(name)
+        keys.append((subject, f"{key}{turns[key]}" if is_plain and key in _BARE else key))
         turns[key] += 1
-    return numbered
+    return keys
 
 
 def _split_person(stem: str) -> tuple[str | None, str]:
@@ -88,8 +98,14 @@ def _split_person(stem: str) -> tuple[str | None, str]:
 
 
 def _points_of(people: list[dict[str, list[int]]]) -> Points:
-    most = max(map(len, people))
-    people = [joints for joints in people if len(joints) == most]
+    # A prop, or a face beside the body, is no person.
+    sizes = [(sum(map(bool, anatomical_names(list(joints)))), len(joints)) for joints in people]
+    most = max(sizes)
+    people = [
+        joints
+        for joints, size in zip(people, sizes, strict=True)
+        if size == most or (size[0] == most[0] >= MIN_JOINTS)
+    ]
     names = tuple(people[0])
     columns = np.array([[joints.get(name, [-1] * 4) for name in names] for joints in people])
     known = [name is not None for name in anatomical_names(names)]

@@ -12,11 +12,11 @@ import numpy as np
 from skelrec.base.arrays import Floats, Ids, Times
 from skelrec.base.limits import check_size
 from skelrec.errors import LayoutError, RecordingError
-from skelrec.layouts import LAYOUTS, get_layout
+from skelrec.layouts import LAYOUTS, Layout, get_layout
 from skelrec.layouts.axes import STANDARD_AXES, Conversion, OtherAxes
 from skelrec.motion.clips import DEFAULT_FPS
 from skelrec.motion.recording import Recording
-from skelrec.readers.interpret.body import Body
+from skelrec.readers.interpret.body import Body, spread
 from skelrec.readers.interpret.joint_order import Order, orders_of
 from skelrec.readers.interpret.orientation import Convention, Orientation, orient, stated_axes
 from skelrec.readers.interpret.reading import Reading, plain_reading, reading_of
@@ -26,7 +26,7 @@ from skelrec.readers.options import ReadOptions
 SAMPLE_FRAMES = 24  # are enough to judge a body by
 _SAMPLE_POSES = 100
 # The largest misfit of a body whose joint order is guessed, and of one whose order is known.
-_SOUND, _BEARABLE = {2: 1.5, 3: 1.0}, {2: 3.0, 3: 1.6}
+_SOUND, _BEARABLE = 1.0, {2: 3.0, 3: 1.6}
 _CLEARLY_BETTER, _ODD = 0.2, 0.6  # in misfit
 _WIDEST_FRACTION = 4  # of a picture's width, since tools guess at joints outside it
 _SENSORS = ("kinect2", "kinect1", "azure", "openni15", "nuitrack", "mediapipe_world")
@@ -103,10 +103,21 @@ def recording_of(poses: Poses, options: ReadOptions) -> Recording:
     if not len(poses.values):
         raise RecordingError(f"{poses.source}: holds no frames")
     time_s, notes = frame_times(poses.time_s, len(poses.values), options, poses.source)
+    poses = without_joint_numbers(poses)
     recording = interpret(poses, options).recording(poses, time_s, notes)
     if math.isnan(recording.joints.item(0)) and np.isnan(recording.joints).all():
         raise RecordingError(f"{poses.source}: nobody is in any frame")
     return recording
+
+
+def without_joint_numbers(poses: Poses) -> Poses:
+    """Drop a first column that only numbers the joints, as in cvzone's [id, x, y, z]."""
+    values = poses.values
+    count, columns = values.shape[2:]
+    if columns > 2 and np.fmax.reduce(values[:, 0, -1, 0]) == count - 1:
+        if (np.fmax.reduce(values[:, 0, :, 0]) == np.arange(count)).all():
+            return replace(poses, values=values[..., 1:], dims=None)
+    return poses
 
 
 def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
@@ -142,19 +153,18 @@ def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
 
 
 def _convention(reading: Reading, body: Body, sample: Floats) -> Convention:
-    layout, basis = reading.layout, reading.order.basis
-    # MoveNet writes y before x, as fractions, and its scores stay below other tools'.
-    may_be_movenet = (
-        (layout.name, reading.score_column) == ("coco17", 2)
-        and basis in ("guess", "option")
-        and body.size < 1
-        and (sample[..., -1] > 0.95).mean() < 0.05
-    )
-    return Convention(
-        is_firm=layout.name in _SENSORS if layout.dims == 3 else not may_be_movenet,
-        is_fixed=reading.order.is_users_own,
-        is_named=basis == "names",
-    )
+    layout, order = reading.layout, reading.order
+    other_ups, is_telltale = tuple[str, ...](), False
+    if layout.dims == 3 and layout.name not in _SENSORS:
+        other_ups = ("y", "-y", "z")
+    elif (layout.name, reading.score_column) == ("coco17", 2) and order.basis != "tool":
+        # MoveNet writes y before x, as fractions, and its scores stay below other tools'.
+        scores = sample[..., -1][sample[..., -1] > 0]
+        other_ups = ("-x",) * bool(body.size < 1 and 20 * (scores > 0.95).sum() < len(scores))
+        is_telltale = spread(scores) > 0.25
+    elif (layout.name, order.columns) == ("mediapipe", 3) and reading.score_column is None:
+        other_ups = ("y",) * (body.size > 1 and not (sample % 1 > 0).any())  # cvzone, for Unity
+    return Convention(other_ups, is_telltale, order.is_users_own, order.basis == "names")
 
 
 def _sample(values: Floats) -> Floats:
@@ -175,12 +185,14 @@ def _best_reading(
     source, (count, columns) = poses.source, sample.shape[1:]
 
     def ranked(orders: list[Order]) -> list[tuple[float, Reading, Body]]:
-        found = {}
+        found: dict[Layout, tuple[float, Reading, Body]] = {}
         for order in orders:
             reading, body = reading_of(order, sample, poses.dims)
             # A layout is likelier whole, and in the dims of its own tool.
             odd = (reading.layout != order.layout) + (-1 in (order.picks or ()))
-            found[reading.layout] = (body.misfit + _ODD * odd, reading, body)
+            score = body.misfit + _ODD * (odd + math.isnan(body.size))
+            if score < found.get(reading.layout, [math.inf])[0]:
+                found[reading.layout] = (score, reading, body)
         return sorted(found.values(), key=lambda entry: entry[0])
 
     def offer(found: list[tuple[float, Reading, Body]]) -> str:
@@ -188,7 +200,7 @@ def _best_reading(
             f"--layout {(one.layout if one.layout.name in LAYOUTS else one.order.layout).name} "
             f"({body.dims}D)"
             for _, one, body in found
-            if one.order.basis == "guess" and body.misfit < _SOUND[body.dims] / 2
+            if one.order.basis == "guess" and body.misfit < _SOUND / 2
         )
 
     found = ranked(orders)
@@ -205,7 +217,7 @@ def _best_reading(
         )
     score, reading, body = found[0]
     basis, name = reading.order.basis, reading.layout.name
-    limit = (_SOUND if basis == "guess" else _BEARABLE)[body.dims]
+    limit = _SOUND if basis == "guess" else _BEARABLE[body.dims]
     is_checked = not (poses.trusted or basis == "tool" or reading.order.is_users_own)
     better = []
     if is_checked and basis == "option" and body.misfit > 0.5:

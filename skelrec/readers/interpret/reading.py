@@ -16,6 +16,7 @@ from skelrec.readers.interpret.joint_order import MEDIAPIPE, Order
 _HIGHEST_SCORE = {2: 1.5, 3: 3}  # some 2D tools pass 1, and a Kinect has states up to 3
 _PIXELS = 20  # x and y beyond this are neither metres nor fractions of a picture
 _MINUS_ONE_NOTE = "joints at -1, -1 are taken as missing"
+_DEPTH_NOTE = "x and y look like a picture's, but z fits them as a depth (--layout mediapipe)"
 _ZEROS_NOTE = "the confidence is 0 throughout, so it is ignored"
 
 
@@ -165,7 +166,12 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     is_head_up = body.along("trunk", np.array([0, -1, 0], np.float32)) > 0.6 and min(least) > 0
     is_relative = least_z < -0.1 * body.size and (not abs(z) > 0.05 or is_head_up)
     is_no_depth = body.misfit > 1 and picture[1].misfit < 0.2 and picture[1].varying < body.varying
-    return picture if is_relative or is_no_depth else solid
+    # A true depth makes the bones' lengths steadier than they are in a picture.
+    is_no_depth |= is_head_up and body.varying > max(0.05, picture[1].varying)
+    if is_relative or is_no_depth:
+        return picture
+    is_in_picture = is_head_up and layout == MEDIAPIPE and max(most) < 1.2
+    return (replace(solid[0], notes=(_DEPTH_NOTE,)), body) if is_in_picture else solid
 
 
 def _picked(values: Floats, order: Order) -> Floats:

@@ -27,7 +27,6 @@ _USUAL_LAYOUTS = {
     "Ultralytics": ("coco17",),
 }
 _FLAT_TRIPLES = ("OpenPose", "AlphaPose")
-_HALPE_WITH_HANDS = (68, 136)  # Halpe's 26 joints come first
 
 
 @dataclass(slots=True)
@@ -101,8 +100,6 @@ class Collector:
                 values = unflatten(values, options, source)
         if first.tool == "ZED":
             values[..., 3:] /= 100  # its confidence is a percentage
-        if first.tool == "AlphaPose" and values.shape[1] in _HALPE_WITH_HANDS:
-            values = values[:, :26]
 
         options = vocabulary.with_fps(options, vocabulary.lookup(header, vocabulary.FPS))
         row_of, rows = np.array(self._row_of), range(len(self._labels))

@@ -7,7 +7,7 @@ import numpy as np
 
 from skelrec.base.arrays import Floats, Ints
 from skelrec.base.limits import check_size
-from skelrec.base.text import line_blocks, numbered_lines, squashed
+from skelrec.base.text import squashed
 from skelrec.errors import LayoutError, RecordingError
 from skelrec.layouts import get_layout
 from skelrec.motion.recording import Recording
@@ -21,17 +21,16 @@ from skelrec.readers.tables.columns import find_columns
 from skelrec.readers.tables.labels import marks_of_rows
 from skelrec.readers.tables.opening import open_table
 from skelrec.readers.tables.rows import Labels, RowReader
-from skelrec.readers.tables.text import describe_table, is_blank, is_numeric, looks_like_poses
+from skelrec.readers.tables.text import describe_table, is_blank, is_numeric, looks_like_poses, table_lines
 
 
 def read_table(path: Path, options: ReadOptions) -> Recording:
     source = str(path)
     with open_table(path, looks_like_poses) as file:
-        table = describe_table(numbered_lines(file, source, quoted=True), source)
+        table = describe_table(table_lines(file, source), source)
         columns = find_columns(table, options)
-        file.seek(0)
         reader = RowReader(table, columns.points.columns, columns.roles, columns.bracketed)
-        values, labels = reader.read(line_blocks(file, source, quoted=True))
+        values, labels = reader.read(table_lines(file, source))
     options = with_fps(options, table.fps)
     values, labels = _without_unplaced(values, labels, source)
     names: list[str] | None = list(columns.points.names)

@@ -2,16 +2,17 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import TextIO
 
 from skelrec.base.limits import MAX_TABLE_COLUMNS
-from skelrec.base.text import NUMBER
+from skelrec.base.text import NUMBER, Lines, line_blocks
 from skelrec.errors import RecordingError
-from skelrec.readers.interpret.joint_names import anatomical_names
-from skelrec.readers.interpret.point_columns import column_key, find_points
-from skelrec.readers.interpret.vocabulary import MIN_JOINTS, POINT_SCORE
+from skelrec.readers.interpret.point_columns import find_points
+from skelrec.readers.interpret.vocabulary import MIN_JOINTS
+from skelrec.readers.tables.headers import column_names
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _HEAD_LINES = 10_000  # a recording may begin with minutes in which nobody is seen
@@ -30,7 +31,7 @@ _RATE = re.compile(
     r"(?:\b(?:fps|frame[ _]?rate|frequency)[ \t,;:=]{1,9}|^trajectories[,;\s]++)([0-9.]{1,12})",
     re.IGNORECASE,
 )
-_AXIS_LABELS = frozenset(("x", "y", "z", *POINT_SCORE))
+_VICON_SECTIONS = ("trajectories", "devices", "events", "joints", "model outputs", "segments")
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,27 @@ def looks_like_poses(line: str) -> bool:
     return "x" in line.casefold() and find_points(tuple(cells)) is not None
 
 
-def describe_table(lines: Iterable[tuple[int, str]], source: str) -> Table:
-    """Work out a table's shape from its numbered lines, of which only the first are read."""
+def table_lines(file: TextIO, source: str) -> Iterator[Lines]:
+    """Yield a table's lines in blocks. Of a Vicon export, all but the trajectories are emptied."""
+    file.seek(0)
+    section = None
+    for first, lines in line_blocks(file, source, quoted=True):
+        if first == 1:  # each section begins with its title and its rate
+            title, rate, *_ = *map(_title, islice(filter(_title, lines), 2)), "", ""
+            section = "" if title in _VICON_SECTIONS and rate.isdecimal() else None
+        for at, line in enumerate(lines if section is not None else ()):
+            section = _title(line) if _title(line) in _VICON_SECTIONS else section
+            lines[at] = line if section == "trajectories" else ""
+        yield first, lines
+
+
+def _title(line: str) -> str:
+    return line.rstrip(",;\t ").casefold()[:20]
+
+
+def describe_table(blocks: Iterable[Lines], source: str) -> Table:
+    """Work out a table's shape from its lines, of which only the first are read."""
+    lines = (item for first, block in blocks for item in enumerate(block, first) if item[1].strip())
     head, rich = _head(lines)
     if not rich:
         raise RecordingError(f"{source}: has no rows of joint positions")
@@ -109,8 +129,10 @@ def describe_table(lines: Iterable[tuple[int, str]], source: str) -> Table:
     rows = [(number, split_cells(line, separator)) for number, line in head]
     rows = [(number, cells) for number, cells in rows if any(map(str.strip, cells))]
     enough = max(2, _number_count(split_cells(typical, separator)) / 2)
-    is_data = (_is_data(cells, enough) for _, cells in rows)
-    start = next((index for index, found in enumerate(is_data) if found), None)
+    # Above a row of X, Y, Z, X, Y, Z, ... even a row of numbers is part of the header.
+    titles = enumerate(rows[:_TITLE_LINES])
+    below = next((index for index, (_, cells) in titles if cells.count("X") >= MIN_JOINTS), 0)
+    start = next((at for at in range(below, len(rows)) if _is_data(rows[at][1], enough)), None)
     if start is None:
         raise RecordingError(f"{source}: has no rows of joint positions")
 
@@ -196,9 +218,9 @@ def _header(rows: Sequence[list[str]], width: int) -> tuple[list[str], int]:
     """Return the column names among the rows above the data, and the index of their last row."""
     best: tuple[tuple[int, int], list[str], int] = ((0, 0), [], -1)
     for index, cells in enumerate(rows):
-        if cells[0].strip() == "#":
+        if cells[0].strip() == "#" and len(cells) > 1:
             cells = cells[1:]
-        names = _with_joints_above(cells, rows[:index])
+        names = column_names(cells, rows[:index], width)
         points = find_points(tuple(names))
         filled = sum(bool(name.strip()) for name in names)
         words = sum(bool(name.strip()) and not is_numeric(name) for name in names)
@@ -207,28 +229,3 @@ def _header(rows: Sequence[list[str]], width: int) -> tuple[list[str], int]:
         if (points or (spans and (words or filled >= width - 2))) and score > best[0]:
             best = score, names, index
     return best[1], best[2]
-
-
-def _with_joints_above(cells: list[str], above: Sequence[list[str]]) -> list[str]:
-    """Join a row of x, y, z, x, y, z, ... with the row of joint names above it, if there is one."""
-    axes = [column_key(cell).rstrip("0123456789") for cell in cells]
-    if axes.count("x") < MIN_JOINTS or not above:
-        return cells
-    joints = max(above, key=lambda row: sum(map(bool, anatomical_names(row))))
-    if sum(map(bool, anatomical_names(joints))) < MIN_JOINTS:
-        return cells
-    filled = [name for name in joints if name.strip()]
-    is_trc = [name.strip().casefold() for name in filled[:2]] == ["frame#", "time"]
-    if is_trc and list(filter(None, axes)) == list("xyz") * (len(filled) - 2):
-        # Not every writer of `.trc` files lines the names up with their columns.
-        return [*filled[:2], *(f"{name}_{axis}" for name in filled[2:] for axis in "xyz")]
-    kinds = next((row for row in above if "position" in map(column_key, row)), [])
-    names, joint = [], ""
-    for column, axis in enumerate(axes):
-        upper, kind = ("".join(row[column : column + 1]).strip() for row in (joints, kinds))
-        joint = upper or joint
-        if axis in _AXIS_LABELS:
-            names.append(f"{joint}_{axis}" if column_key(kind) != "rotation" else "")
-        else:
-            names.append(cells[column].strip() or upper)
-    return names
