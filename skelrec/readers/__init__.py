@@ -12,7 +12,7 @@ from skelrec.motion.recording import Recording
 from skelrec.readers.array import read_array
 from skelrec.readers.finding import find_recordings, recordings_under
 from skelrec.readers.formats import read_path
-from skelrec.readers.interpret.poses import with_options
+from skelrec.readers.interpret.rereading import with_options
 from skelrec.readers.options import ReadKeywords, ReadOptions
 
 __all__ = ["Source", "find_recordings", "read", "recordings_under"]

@@ -12,7 +12,14 @@ from skelrec.motion.recording import Recording
 from skelrec.readers.interpret.joint_order import unflatten
 from skelrec.readers.interpret.poses import Poses, recording_of
 from skelrec.readers.options import ReadOptions
-from skelrec.readers.results import are_alike, detections_of, has_keypoints, movenet_people, names_of, stacked
+from skelrec.readers.results import (
+    are_alike,
+    detections_of,
+    has_keypoints,
+    movenet_people,
+    names_of,
+    stacked,
+)
 
 _SHAPES = "(frames, joints, dims) or (frames, people, joints, dims)"
 

@@ -14,7 +14,8 @@ from skelrec.motion.clipset import SET_MEMBERS, ClipSet
 from skelrec.motion.recording import Recording
 from skelrec.readers.array import poses_of
 from skelrec.readers.interpret import vocabulary
-from skelrec.readers.interpret.poses import recording_of, with_options
+from skelrec.readers.interpret.poses import recording_of
+from skelrec.readers.interpret.rereading import with_options
 from skelrec.readers.interpret.timing import seconds_of
 from skelrec.readers.options import ReadOptions
 

@@ -78,7 +78,8 @@ _SIDED_WORDS = frozenset(
     " ".join([*_SIDED.values(), *_SIDED_MARKERS.values(), *_ABBREVIATED]).split()
 )
 _SIDES = {"l": "left_", "r": "right_"}
-_LANDMARK = re.compile("head|neck|nose|hips|pelvis|spine|left|right|[lr](?:sho|elb|asi|kne|ank)")
+_LANDMARK = re.compile("head|neck|nose|hips|pelvis|spine|left|right")
+_MARKER = re.compile("[lr](?:sho|elb|wr|asi|kne|ank)")
 _LATERAL = re.compile("lat(?:eral)?")
 _FILLER = re.compile(
     "(joint|jnt|bone|landmark|marker|study|bind|position|pos|2d|3d|camera|world|global|pixel|px"
@@ -115,12 +116,16 @@ def _resolve(names: tuple[str, ...]) -> tuple[str | None, ...]:
 
 def _prefixes(names: Sequence[str]) -> list[str]:
     """Return what may stand before every name, such as "bip01" or "mixamorig"."""
-    matches = filter(None, map(_LANDMARK.search, names))
-    common = [
-        prefix for prefix, _ in Counter(hit.string[: hit.start()] for hit in matches).most_common(3)
-    ]
+
+    def before(word: re.Pattern[str]) -> list[tuple[str, int]]:
+        hits = filter(None, map(word.search, names))
+        return Counter(hit.string[: hit.start()] for hit in hits).most_common(3)
+
+    common = [prefix for prefix, _ in before(_LANDMARK)]
+    # A subject's name stands before many markers, unlike the "rmedia" in "rmedialknee".
+    subjects = [prefix for prefix, count in before(_MARKER) if count > 4]
     # Some rigs mark the midline with a letter, where the limbs have l or r.
-    return ["", *common, *(prefix[:-1] for prefix in common)]
+    return list(dict.fromkeys(["", *common, *subjects, *(prefix[:-1] for prefix in common)]))
 
 
 def _spellings(names: Sequence[str], prefix: str) -> dict[tuple[str, str], int]:

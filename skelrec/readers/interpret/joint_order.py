@@ -9,7 +9,7 @@ from skelrec.base.text import shown
 from skelrec.errors import LayoutError
 from skelrec.layouts import LAYOUTS, Layout, get_layout
 from skelrec.layouts.anatomy import TORSO
-from skelrec.readers.interpret.named_joints import Picks, by_name, by_number, spelled_by
+from skelrec.readers.interpret.named_joints import Picks, as_hand, by_name, by_number, spelled_by
 from skelrec.readers.options import ReadOptions
 
 MEDIAPIPE = LAYOUTS["mediapipe"]
@@ -41,7 +41,8 @@ class Order(NamedTuple):
     """One way to take a person's values as the joints of a layout.
 
     Attributes:
-        basis: what says so: "option", "model", "names", "tool", or "guess" from their number.
+        basis: what says so: "option", "names", "tool", "guess" from their number, or "model" for
+            a skeleton that is no body and that a model may have learned.
         columns: the values of a joint.
         picks: None if the source has just these joints, in this order.
     """
@@ -82,6 +83,8 @@ def orders_of(
                 return [Order(layout, basis, columns, picks)]
         if named := by_name(tuple(names), given is not None or not _has_torso(own)):
             return [Order(named[0], "names", columns, named[1])]
+        if given is None and _has_torso(own) and (hand := as_hand(names)):
+            return [Order(hand, "model", columns)]
         picks = by_number(names, given or (None if _has_torso(own) else own))
         if picks is None and given is None and not usual:
             raise LayoutError(
@@ -123,7 +126,9 @@ def groupings(width: int, options: ReadOptions) -> list[tuple[int, int]]:
     for layout in filter(None, layouts):
         is_mediapipe = layout.joint_names == MEDIAPIPE.joint_names
         most = 5 if is_mediapipe else layout.dims + 1  # x, y, z, visibility and presence
-        for count in (20, 24, 25) if layout.name == "nuitrack" and options.layout else [len(layout)]:
+        for count in (
+            (20, 24, 25) if layout.name == "nuitrack" and options.layout else [len(layout)]
+        ):
             if width % count == 0 and layout.dims <= width // count <= most:
                 found.append((count, width // count))
         if is_mediapipe and width in _HOLISTIC_ROWS:

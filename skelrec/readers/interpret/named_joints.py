@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from skelrec.base.text import squashed
@@ -13,6 +14,7 @@ Picks = tuple[int, ...]
 """For each joint of a layout, its place in the source; -1 if the source lacks it."""
 
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,4})([^0-9]*)")
+_FINGER = re.compile("thumb|index|middle|ring|pinky|little")
 _BODY_COUNTS = frozenset(map(len, LAYOUTS.values()))
 _MEDIAPIPE, _COCO, _OPENNI = LAYOUTS["mediapipe"], LAYOUTS["coco17"], LAYOUTS["openni15"]
 
@@ -48,6 +50,20 @@ def by_name(names: tuple[str, ...], has_order: bool) -> tuple[Layout, Picks] | N
         if place.keys() == set(layout.joint_names) and not is_foreign:
             return layout, tuple(place[name] for name in layout.joint_names)
     return layout_from_names(list(place), 3), tuple(place.values())
+
+
+def as_hand(names: Sequence[str]) -> Layout | None:
+    """Return the layout of joints that are named after fingers, each finger from its base out."""
+    joints = list(map(squashed, names))
+    fingers = [(match := _FINGER.search(name)) and name[: match.end()] for name in joints]
+    if len(set(filter(None, fingers))) < 3 or len(set(joints)) < len(joints):
+        return None
+    root = fingers.index(None) if None in fingers else 0
+    parents = [
+        at - 1 if finger and at and finger == fingers[at - 1] else root
+        for at, finger in enumerate(fingers)
+    ]
+    return replace(Layout.of(f"{len(joints)} hand joints", joints, 3), parents=tuple(parents))
 
 
 def by_number(names: Sequence[str], given: Layout | None) -> Picks | None:

@@ -13,14 +13,13 @@ from skelrec.base.arrays import Floats, Ids, Times
 from skelrec.base.limits import check_size
 from skelrec.errors import LayoutError, RecordingError
 from skelrec.layouts import LAYOUTS, Layout, get_layout
-from skelrec.layouts.axes import STANDARD_AXES, Conversion, OtherAxes
-from skelrec.motion.clips import DEFAULT_FPS
+from skelrec.layouts.axes import Conversion, OtherAxes
 from skelrec.motion.recording import Recording
 from skelrec.readers.interpret.body import Body, spread
 from skelrec.readers.interpret.joint_order import Order, orders_of
 from skelrec.readers.interpret.orientation import Convention, Orientation, orient, stated_axes
 from skelrec.readers.interpret.reading import Reading, plain_reading, reading_of
-from skelrec.readers.interpret.timing import ASSUMED_FPS_NOTE, frame_times
+from skelrec.readers.interpret.timing import frame_times
 from skelrec.readers.options import ReadOptions
 
 SAMPLE_FRAMES = 24  # are enough to judge a body by
@@ -31,7 +30,8 @@ _CLEARLY_BETTER, _ODD = 0.2, 0.6  # in misfit
 _WIDEST_FRACTION = 4  # of a picture's width, since tools guess at joints outside it
 _SENSORS = ("kinect2", "kinect1", "azure", "openni15", "nuitrack", "mediapipe_world")
 _ASPECT_NOTE = "x and y are fractions of a picture, assumed square (--aspect)"
-_GUESSED_NOTE = "the joints have no names; taken as {} (--layout)"
+GUESSED_NOTE = "the joints have no names; taken as {} (--layout)"
+UNUSED_NOTE = "the joints have a layout of their own, so {} is not used"
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,11 +112,11 @@ def recording_of(poses: Poses, options: ReadOptions) -> Recording:
 
 def without_joint_numbers(poses: Poses) -> Poses:
     """Drop a first column that only numbers the joints, as in cvzone's [id, x, y, z]."""
-    values = poses.values
-    count, columns = values.shape[2:]
-    if columns > 2 and np.fmax.reduce(values[:, 0, -1, 0]) == count - 1:
-        if (np.fmax.reduce(values[:, 0, :, 0]) == np.arange(count)).all():
-            return replace(poses, values=values[..., 1:], dims=None)
+    first = poses.values[:, 0, :, 0]
+    count, columns = poses.values.shape[2:]
+    is_likely = columns > 2 and np.fmax.reduce(first[:, -1]) == count - 1
+    if is_likely and (np.fmax.reduce(first) == np.arange(count)).all():
+        return replace(poses, values=poses.values[..., 1:], dims=None)
     return poses
 
 
@@ -133,7 +133,7 @@ def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
     if len(plain) == 1 and not is_unused:
         reading, points = plain[0], poses.values[:: 1 + len(poses.values) // 2, 0]
         layout, is_guess = reading.layout, reading.order.basis == "guess"
-        notes: tuple[str, ...] = (_GUESSED_NOTE.format(layout.name),) if is_guess else ()
+        notes: tuple[str, ...] = (GUESSED_NOTE.format(layout.name),) if is_guess else ()
         orientation = Orientation(stated_axes(layout.axes, options, layout.dims))
     else:
         sample = _sample(poses.values)
@@ -235,53 +235,5 @@ def _best_reading(
         close = [entry for entry in found if entry[0] < score + _CLEARLY_BETTER]
         if " or " in offer(close):
             raise LayoutError(f"{source}: the unnamed joints are ambiguous; pass {offer(close)}")
-        return reading, body, (_GUESSED_NOTE.format(name),)
-    return reading, body, _unused(given.name) if given and basis != "option" else ()
-
-
-def _unused(layout: str) -> tuple[str, ...]:
-    return (f"the joints have a layout of their own, so {layout} is not used",)
-
-
-def with_options(recording: Recording, options: ReadOptions) -> Recording:
-    """Return a recording as its source would have been read with these options as well."""
-    if replace(options, model_layout=None) == ReadOptions():
-        return recording
-    layout, notes = recording.layout, recording.notes
-    before = recording.conversion or Conversion(STANDARD_AXES[layout.dims])
-    values = recording.joints @ np.linalg.inv(before.matrix(layout.dims))
-    if recording.confidence is not None:
-        values = np.concatenate([values, recording.confidence[..., None]], axis=-1)
-    if before.mirrored:
-        values = values.take(layout.mirror, axis=-2)
-
-    given = layout if options.layout is None else get_layout(options.layout)
-    is_open = recording.format == "array" or _GUESSED_NOTE.format(layout.name) in notes
-    is_new = given != layout and is_open and len(given) == len(layout)
-    if given != layout and not is_new:
-        notes += _unused(given.name)
-    stated = [f"--{name}" for name in ("fps", "aspect", "up", "layout") if getattr(options, name)]
-    stated += ["-handed"] * (options.left_handed or options.right_handed or is_new)
-    stated += ["--up"] * is_new
-    time_s, steps = recording.time_s, np.diff(recording.time_s)
-    if options.fps and ASSUMED_FPS_NOTE in notes:
-        time_s = time_s * (DEFAULT_FPS / options.fps)
-    elif options.fps and recording.format == "array" and np.allclose(steps, steps[:1]):
-        time_s = np.arange(len(time_s)) / options.fps
-    options = replace(options, mirrored=options.mirrored or before.mirrored)
-    if not is_new:
-        axes = stated_axes(before.axes, options, layout.dims)
-        left = axes.left_handed
-        options = replace(
-            options, layout=layout, up=axes.up, left_handed=left, right_handed=not left
-        )
-    poses = Poses(
-        values, recording.source, recording.format, layout.dims, time_s=time_s, ids=recording.ids,
-        aspect=before.aspect, trusted=not is_new,
-        notes=tuple(note for note in notes if not any(option in note for option in stated)),
-    )  # fmt: skip
-    again = interpret(poses, options).recording(poses, time_s)
-    others = again.other_axes if is_new or again.conversion != before else recording.other_axes
-    return replace(
-        again, notes=tuple(dict.fromkeys(again.notes)), marks=recording.marks, other_axes=others
-    )
+        return reading, body, (GUESSED_NOTE.format(name),)
+    return reading, body, (UNUSED_NOTE.format(given.name),) if given and basis != "option" else ()

@@ -143,7 +143,7 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     ):
         scored = read(flat, 2, "the third value of each joint is taken as its confidence")
         # A true depth makes the bones' lengths steadier than they are in a picture.
-        is_steadier = body.varying <= max(0.03, 0.8 * scored[1].varying)
+        is_steadier = body.varying <= max(0.05, 0.8 * scored[1].varying)
         if is_flat or body.misfit > 0.5 or (order.basis == "names" and not is_steadier):
             return scored
     note = "" if layout == MEDIAPIPE else "z is no depth to scale, so the joints are taken as 2D"
@@ -166,8 +166,10 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     is_head_up = body.along("trunk", np.array([0, -1, 0], np.float32)) > 0.6 and min(least) > 0
     is_relative = least_z < -0.1 * body.size and (not abs(z) > 0.05 or is_head_up)
     is_no_depth = body.misfit > 1 and picture[1].misfit < 0.2 and picture[1].varying < body.varying
-    # A true depth makes the bones' lengths steadier than they are in a picture.
-    is_no_depth |= is_head_up and body.varying > max(0.05, picture[1].varying)
+    # A depth camera's distances are on another scale than pixels, and mostly than fractions.
+    is_no_depth |= is_head_up and (
+        max(most) > _PIXELS or body.varying > max(0.05, picture[1].varying)
+    )
     if is_relative or is_no_depth:
         return picture
     is_in_picture = is_head_up and layout == MEDIAPIPE and max(most) < 1.2

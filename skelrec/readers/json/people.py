@@ -33,7 +33,17 @@ _ROLES = {
     "frame": vocabulary.FRAME,
     "time": vocabulary.TIME,
     "joint": vocabulary.JOINT,
-    "position": ("position", "real", "pos", "location", "coordinates", "coords", "xyz", "xy", "point"),
+    "position": (
+        "position",
+        "real",
+        "pos",
+        "location",
+        "coordinates",
+        "coords",
+        "xyz",
+        "xy",
+        "point",
+    ),
     "score": vocabulary.POINT_SCORE,
     **{axis: (axis, f"camera{axis}") for axis in "xyz"},
 }

@@ -21,7 +21,13 @@ from skelrec.readers.tables.columns import find_columns
 from skelrec.readers.tables.labels import marks_of_rows
 from skelrec.readers.tables.opening import open_table
 from skelrec.readers.tables.rows import Labels, RowReader
-from skelrec.readers.tables.text import describe_table, is_blank, is_numeric, looks_like_poses, table_lines
+from skelrec.readers.tables.text import (
+    describe_table,
+    is_blank,
+    is_numeric,
+    looks_like_poses,
+    table_lines,
+)
 
 
 def read_table(path: Path, options: ReadOptions) -> Recording:

@@ -154,3 +154,60 @@ def test_a_clip_that_is_known_with_other_axes_gets_the_option_as_its_reason():
     prediction = recognizer.classify(turned)
     assert prediction.label is None and "--up z it is hand clap" in prediction.reason
     assert recognizer.classify(turned, up="z").label == "hand clap"
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "places"),
+    [
+        ("mediapipe", 543, range(33)),
+        ("mediapipe", 543, range(489, 522)),
+        ("smpl22", 52, range(22)),
+        ("h36m17", 32, [0, 1, 2, 3, 6, 7, 8, 12, 13, 14, 15, 17, 18, 19, 25, 26, 27]),
+        ("nuitrack", 25, [at for at in range(25) if at not in (0, 10, 16, 20, 24)]),
+    ],
+)
+def test_a_body_is_picked_out_of_a_longer_array(name, count, places):
+    joints = in_layout(MOTION, name)
+    values = np.zeros((len(joints), count, joints.shape[-1]))
+    values[:, places] = joints
+    recording = read(values)
+    assert recording.layout.name == name
+    assert_shows(recording, dims=joints.shape[-1])
+
+
+def test_a_batch_of_one_clip_is_that_clip():
+    assert_shows(read(MOTION[None]), dims=3)
+
+
+def test_a_column_of_joint_numbers_is_no_coordinate():
+    pixels = in_layout(MOTION, "mediapipe")
+    assert_shows(read(np.dstack([np.tile(np.arange(33), (len(pixels), 1)), pixels])), dims=2)
+
+
+def test_pixels_with_a_depth_in_millimetres_are_2d():
+    depth = 3000 + 1000 * in_layout(SQUAT, "mediapipe_world")[..., 2]
+    assert read(np.dstack([in_layout(SQUAT, "mediapipe"), depth])).layout.dims == 2
+
+
+def test_movenets_scores_settle_a_fall():
+    fractions = in_layout(FALL, "coco17") / 1000
+    scores = np.random.default_rng(0).uniform(0.4, 0.85, fractions.shape[:2])
+    recording = read(np.dstack([fractions[..., ::-1], scores]))
+    np.testing.assert_allclose(recording.joints[:, 0], fractions, rtol=1e-5)
+
+
+def test_openni_names_in_another_order_are_left_handed_only_with_its_torso():
+    names = LAYOUTS["openni15"].joint_names[::-1]
+    joints = map_joints(MOTION, KINECT, Layout.of("", names, 3))[:, None]
+    for spine, name in (("spine", "15 named joints"), ("torso", "openni15")):
+        spelled = [joint.replace("spine", spine) for joint in names]
+        assert recording_of(Poses(joints, "a", "", 3, spelled), ReadOptions()).layout.name == name
+
+
+def test_joints_named_after_fingers_are_a_hand():
+    fingers = ("thumb", "index", "middle", "ring", "pinky")
+    names = ["wrist", *(f"{finger}_{part}" for finger in fingers for part in ("base", "tip"))]
+    joints = np.random.default_rng(0).normal(size=(9, 11, 3)).astype(np.float32)
+    recording = read(dict(zip(names, joints.swapaxes(0, 1), strict=True)))
+    assert recording.layout.parents == (0, 0, 1, 0, 3, 0, 5, 0, 7, 0, 9)
+    np.testing.assert_array_equal(recording.joints[:, 0], joints)

@@ -144,8 +144,19 @@ def test_names_of_other_things_are_no_joints():
             "*{S}.Knee {S}.Shank *{S}.Ankle {S}.Toe",
         ),
         ("Head", "*{S}Shoulder *{S}Elbow *{S}Wrist *{S}Hip {S}Thigh *{S}Knee *{S}Ankle"),
+        (
+            "HeadTop BackLeft BackRight",
+            "*{S}ShoulderTop *{S}ElbowOut *{S}WristOut *Waist{S}Front {S}Thigh *{S}KneeOut "
+            "{S}Shin *{S}AnkleOut",
+        ),
+        ("SGL CV7", "*{S}_SAE *{S}_HLE *{S}_RSP {S}_IAS *{S}_FTC *{S}_FLE *{S}_FAL"),
+        (
+            "Sacrum",
+            "*{S}_Acromion *{S}_Lateral_Elbow *{S}_Wrist_Lat *{S}_ASIS {S}_Medial_Knee "
+            "*{S}_Knee_Lateral *{S}_Lateral_Malleolus",
+        ),
     ],
-    ids=["plug-in gait", "helen hayes", "plain"],
+    ids=["plug-in gait", "helen hayes", "plain", "optitrack", "ior", "words"],
 )
 def test_a_marker_in_the_middle_of_a_bone_is_no_joint(midline, side):
     marked = [*midline.split(), *side.format(S="L").split(), *side.format(S="R").split()]
