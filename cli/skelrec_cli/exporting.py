@@ -20,7 +20,7 @@ from skelrec_cli.training import RunArgument
 
 if TYPE_CHECKING:
     from skelrec_export import Exported
-    from skelrec_export.int8_cost import Int8Cost
+    from skelrec_export.int8.cost import Int8Cost
 
 
 def export(
@@ -99,7 +99,7 @@ def _print_cost(cost: "Int8Cost") -> None:
     rows = [
         (
             name,
-            *("-" if x is None else f"{x:.1f}" for x in (figures.top1,)),
+            *("-" if x is None else f"{x:.1f}" for x in (figures.top1, figures.right_label)),
             f"{figures.bytes / 1e6:.2f}",
             f"{figures.ms_per_clip:.2f}",
         )
@@ -110,4 +110,4 @@ def _print_cost(cost: "Int8Cost") -> None:
     if cost.changed is not None:
         title += f" and changes the best class of {cost.changed}"
     print_line()
-    print_table(["", "top-1 %", "MB", "ms a clip, one thread"], rows, title)
+    print_table(["", "top-1 %", "right label %", "MB", "ms a clip, one thread"], rows, title)

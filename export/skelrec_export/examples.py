@@ -10,8 +10,6 @@ from skelrec.base.parallel import Progress
 from skelrec.motion.clips import Clip
 from skelrec.motion.clipset import ClipSet
 
-_CHUNK = 256
-
 
 def durations_s(clips: ClipSet) -> Times:
     spans = (slice(*span) for span in clips.spans)
@@ -44,9 +42,9 @@ def varied(joints: Floats, duration_s: Floats, count: int) -> tuple[Floats, Floa
 
 
 def in_chunks(
-    clips: ClipSet, frames: int, progress: Progress, note: str
+    clips: ClipSet, frames: int, progress: Progress, note: str, size: int = 256
 ) -> Iterator[tuple[Floats, Floats]]:
     """Yield the resampled clips and their durations, a bounded number at a time."""
-    for start in range(0, len(clips), _CHUNK):
+    for start in range(0, len(clips), size):
         progress(start, len(clips), note)
-        yield clips.select(np.arange(start, min(start + _CHUNK, len(clips)))).resampled(frames)
+        yield clips.select(np.arange(start, min(start + size, len(clips)))).resampled(frames)

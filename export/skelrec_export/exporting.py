@@ -19,8 +19,8 @@ from skelrec.motion.clipset import ClipSet
 from skelrec.motion.prepared import NO_LABEL
 from skelrec_export.examples import at_most, durations_s, in_windows, varied
 from skelrec_export.graph import encoder_graph
-from skelrec_export.int8 import quantised
-from skelrec_export.int8_cost import Int8Cost, measure_int8
+from skelrec_export.int8.cost import Int8Cost
+from skelrec_export.int8.guard import guarded_int8
 from skelrec_export.parity import check_parity
 from skelrec_pretrain.probing.selection import share_of_each_class
 from skelrec_pretrain.runs.data import Data
@@ -94,16 +94,23 @@ def export(
 
     cost = None
     if int8:
-        exact, encoder = encoder, quantised(encoder, *examples, progress)
-        if encoder is not exact:
-            info = replace(info, training={**info.training, "precision": "int8"})
-        else:
-            notes.append("no layer is large enough to gain from INT8, so the model stays float32")
-        before, after = (
-            assemble_model(g, info, head).SerializeToString() for g in (exact, encoder)
+        exact, held_out = encoder, frozen.probe is not None or frozen.data.split is not None
+
+        def described(graph: onnx.ModelProto) -> ModelInfo:
+            precision = "float32" if graph is exact else "int8"
+            return replace(info, training={**info.training, "precision": precision})
+
+        def assembled(graph: onnx.ModelProto) -> bytes:
+            return assemble_model(graph, described(graph), head).SerializeToString()
+
+        encoder, cost = guarded_int8(
+            exact, frozen.embedder, info, assembled, (training, test), held_out, progress
         )
-        held_out = frozen.probe is not None or frozen.data.split is not None
-        cost = measure_int8(before, after, head, at_most(test, 5000), held_out, progress)
+        info = described(encoder)
+        if encoder is exact:
+            notes.append("no layer is large enough to gain from INT8, so the model stays float32")
+        elif cost.float_layers:
+            notes.append(f"to keep the accuracy, layers left in float32: {cost.float_layers}")
     write_model(path, encoder, info, head)
     return Exported(path, path.stat().st_size, info, parity_error, cost, tuple(notes))
 
@@ -113,7 +120,7 @@ def _chosen(folder: PathLike, probe: str | None) -> tuple[Frozen, list[str]]:
     names = [probe] if probe is not None else Run.load(folder).probe_names()
     if len(names) > 1:
         raise UsageError(f"{folder} has several probes; pass --probe, one of {', '.join(names)}")
-    frozen = load_frozen(folder, *names)
+    frozen = load_frozen(folder, names[0] if names else None)
     weights = [*frozen.embedder.state_dict().values(), *(frozen.linear or ())]
     if not all(np.isfinite(np.asarray(weight)).all() for weight in weights):
         owner = f"the probe {frozen.probe}" if frozen.probe else "the encoder"
@@ -199,6 +206,7 @@ def _with_head(
         share = _HEAD_CLIPS / len(training)
         training = training.select(share_of_each_class(training.require_labels(), share, seed=0))
     bare = Model(assemble_model(encoder, info).SerializeToString(), "the exported graph", device)
-    learned = learn_head(bare, training, ranking=frozen.linear, progress=progress)
+    effort = 1 / 3 if frozen.run.preset == "paper" else 1  # those networks are far slower
+    learned = learn_head(bare, training, ranking=frozen.linear, effort=effort, progress=progress)
     whole = replace(learned.info, trained_on=trained_on, duration_range_s=info.duration_range_s)
     return whole, learned.head

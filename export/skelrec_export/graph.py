@@ -1,17 +1,24 @@
 """An embedder as an ONNX graph from `joints` and `duration_s` to `embedding`."""
 
+from collections.abc import Callable
+from typing import Any
+
 import onnx
 import torch
+from onnx import helper
 from torch import Tensor, nn
 
 from skelrec.model.builder import Builder, port
-from skelrec_export.folding import doubles
+from skelrec_export.folding import ClipShape, doubles
 from skelrec_export.gru import add_gru
 from skelrec_export.stgcn import add_stgcn
 from skelrec_export.tracing import BATCH, traced
 from skelrec_pretrain.encoders.embedder import Embedder
-from skelrec_pretrain.encoders.gru import BiGRU
-from skelrec_pretrain.encoders.stgcn import STGCN
+
+ENCODER = "encoder"  # begins the name of all that follows the views
+
+AddEncoder = Callable[[Builder, str, Any, ClipShape], str]
+"""Takes the name of a view and its encoder, and returns the name of the features."""
 
 
 def encoder_graph(embedder: Embedder) -> onnx.ModelProto:
@@ -21,29 +28,42 @@ def encoder_graph(embedder: Embedder) -> onnx.ModelProto:
     small convolution net. The papers' encoders are rebuilt in a faster form.
     """
     embedder.eval()
-    shape = (embedder.frames, embedder.people, len(embedder.layout), embedder.layout.dims)
-    inputs = {"joints": torch.ones(2, *shape), "duration_s": torch.ones(2)}
+    inputs = {"joints": torch.ones(2, *_clip_shape(embedder)), "duration_s": torch.ones(2)}
     if embedder.config.encoder == "tcn":
         return traced(embedder, inputs, ["embedding"])
+    model = traced(_Views(embedder), inputs, [f"{view}_view" for view in embedder.config.views])
+    add_encoder: AddEncoder = add_gru if embedder.config.encoder == "gru" else add_stgcn
+    add_encoders(Builder(model.graph, ENCODER), embedder, add_encoder)
+    return model
 
-    views = [f"{view}_view" for view in embedder.config.views]
-    model = traced(_Views(embedder), inputs, views)
-    add, features = Builder(model.graph, "encoder"), []
-    for view, encoder in zip(views, embedder.encoders.values(), strict=True):
-        if isinstance(encoder, STGCN):
-            features.append(add_stgcn(add, view, encoder, shape))
-        else:
-            assert isinstance(encoder, BiGRU)
-            features.append(add_gru(add, view, encoder, shape))
+
+def add_encoders(add: Builder, embedder: Embedder, add_encoder: AddEncoder) -> None:
+    """Complete a graph that computes the views, making `embedding` its output."""
+    features = [
+        add_encoder(add, f"{view}_view", encoder, _clip_shape(embedder))
+        for view, encoder in embedder.encoders.items()
+    ]
     x = add("Concat", *features, axis=1)
     if isinstance(embedder.hidden, nn.Sequential):
         layer = embedder.hidden[0]
         assert isinstance(layer, nn.Linear)
         x = add("Relu", add("Gemm", x, doubles(layer.weight).T, doubles(layer.bias)))
     add.rename(x, "embedding")
-    del model.graph.output[:]
-    model.graph.output.append(port("embedding", [BATCH, embedder.embedding_size]))
-    return model
+    del add.graph.output[:]
+    add.graph.output.append(port("embedding", [BATCH, embedder.embedding_size]))
+
+
+def views_of(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Return a graph without what `add_encoders` added, which saves tracing the views again."""
+    graph = model.graph
+    nodes = [node for node in graph.node if not node.name.startswith(ENCODER)]
+    constants = [tensor for tensor in graph.initializer if not tensor.name.startswith(ENCODER)]
+    views = helper.make_graph(nodes, graph.name, graph.input, [], constants)
+    return helper.make_model(views, opset_imports=model.opset_import, ir_version=model.ir_version)
+
+
+def _clip_shape(embedder: Embedder) -> ClipShape:
+    return embedder.frames, embedder.people, len(embedder.layout), embedder.layout.dims
 
 
 class _Views(nn.Module):

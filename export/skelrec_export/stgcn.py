@@ -4,6 +4,7 @@ Activations are (frames * bodies * joints, channels). In that order the graph, t
 convolutions and the transforms over time are all matrix products, with nothing to transpose.
 """
 
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -17,20 +18,26 @@ from skelrec_export.time_conv import time_conv
 from skelrec_pretrain.encoders.graph import PARTITIONS
 from skelrec_pretrain.encoders.stgcn import STGCN, Block
 
+AddFeatures = Callable[[Builder, str, STGCN, ClipShape], str]
+"""Maps (frames, bodies, joints * dims) to (bodies, width)."""
 
-def add_stgcn(add: Builder, x: str, encoder: STGCN, shape: ClipShape) -> str:
+
+def add_stgcn(
+    add: Builder, x: str, encoder: STGCN, shape: ClipShape, add_features: AddFeatures | None = None
+) -> str:
     """Map a view (batch, frames, people, joints, dims) to (batch, width)."""
+    add_features = add_features or _features
     frames, people, joints, dims = shape
     x = add("Reshape", x, [-1, frames, people, joints * dims])
     bodies = add("Reshape", add("Transpose", x, perm=[1, 0, 2, 3]), [frames, -1, joints * dims])
     if people == 1:
-        return _features(add, bodies, encoder, shape)
+        return add_features(add, bodies, encoder, shape)
 
     # The first person always counts as present, so that no tensor is ever empty.
     mass = add("Reshape", add("ReduceL1", bodies, [0, 2], keepdims=0), [-1, people])
     present = add("Reshape", add("Greater", add("Add", mass, np.eye(people)[0]), 0.0), [-1])
     filled = add("Reshape", add("NonZero", present), [-1])
-    features = _features(add, add("Gather", bodies, filled, axis=1), encoder, shape)
+    features = add_features(add, add("Gather", bodies, filled, axis=1), encoder, shape)
     with torch.no_grad():
         empty = doubles(encoder(torch.zeros(1, frames, 1, joints, dims)))
     flags = add("Cast", present, to=TensorProto.INT64)
@@ -40,20 +47,19 @@ def add_stgcn(add: Builder, x: str, encoder: STGCN, shape: ClipShape) -> str:
 
 
 def _features(add: Builder, bodies: str, encoder: STGCN, shape: ClipShape) -> str:
-    """Map (frames, bodies, joints * dims) to (bodies, width)."""
     frames, _, joints, dims = shape
     gain, offset = norm_as_affine(encoder.input_norm)
     x = add("Reshape", add("Add", add("Mul", bodies, gain), offset), [-1, dims])
     for block in cast(list[Block], encoder.blocks):
         y = _graph_conv(add, x, block, doubles(encoder.adjacency))
-        weight, bias = _folded(block.time_conv, block.time_norm)
+        weight, bias = folded_conv(block.time_conv, block.time_norm)
         y = time_conv(add, y, weight, frames, block.stride)
         if block.residual_conv is not None and block.residual_norm is not None:
             if block.stride > 1:
                 kept = np.arange(0, frames, block.stride)
                 x = add("Gather", add("Reshape", x, [frames, -1]), kept)
                 x = add("Reshape", x, [-1, block.residual_conv.in_channels])
-            weight, residual_bias = _folded(block.residual_conv, block.residual_norm)
+            weight, residual_bias = folded_conv(block.residual_conv, block.residual_norm)
             x, bias = add("MatMul", x, weight[0]), bias + residual_bias
         y = add("Add", y, x) if block.residual else y
         x = _biased_relu(add, y, np.tile(bias, (joints, 1)))
@@ -63,17 +69,11 @@ def _features(add: Builder, bodies: str, encoder: STGCN, shape: ClipShape) -> st
 
 
 def _graph_conv(add: Builder, x: str, block: Block, adjacency: Doubles) -> str:
-    """relu(norm(Σ_k A_kᵀ (x W_k + b_k))), taking the graph first, while the tensor is narrow."""
-    joints, inputs = adjacency.shape[1], block.graph_conv.in_channels
-    edges = adjacency * doubles(block.edge_weights)
-    gain, offset = norm_as_affine(block.graph_norm)
-    weight = doubles(block.graph_conv.weight).reshape(PARTITIONS, -1, inputs).transpose(0, 2, 1)
-    bias = edges.sum(axis=1).T @ doubles(block.graph_conv.bias).reshape(PARTITIONS, -1)
-    spread = edges.transpose(2, 0, 1).reshape(-1, joints)  # a joint's partitions lie side by side
+    spread, weight, bias = folded_graph_conv(block, adjacency)
+    joints, inputs = len(bias), weight.shape[1]
     x = add("MatMul", spread, add("Reshape", x, [-1, joints, inputs]))
     x = add("Reshape", x, [-1, PARTITIONS * inputs])
-    x = add("MatMul", x, weight.reshape(PARTITIONS * inputs, -1) * gain)
-    return _biased_relu(add, x, bias * gain + offset)
+    return _biased_relu(add, add("MatMul", x, weight.reshape(PARTITIONS * inputs, -1)), bias)
 
 
 def _biased_relu(add: Builder, x: str, bias: Doubles) -> str:
@@ -82,7 +82,22 @@ def _biased_relu(add: Builder, x: str, bias: Doubles) -> str:
     return add("Reshape", add("Relu", x), [-1, bias.shape[1]])
 
 
-def _folded(conv: nn.Conv2d, norm: nn.BatchNorm1d) -> tuple[Doubles, Doubles]:
+def folded_graph_conv(block: Block, adjacency: Doubles) -> tuple[Doubles, Doubles, Doubles]:
+    """Fold norm(Σ_k A_kᵀ (x W_k + b_k)), to take the graph first, while the tensor is narrow.
+
+    Returns:
+        The graph (joints * partitions, joints), in which a joint's partitions lie side by side;
+        the weight (partitions, in, out); and the bias (joints, out).
+    """
+    joints, inputs = adjacency.shape[1], block.graph_conv.in_channels
+    edges = adjacency * doubles(block.edge_weights)
+    gain, offset = norm_as_affine(block.graph_norm)
+    weight = doubles(block.graph_conv.weight).reshape(PARTITIONS, -1, inputs).transpose(0, 2, 1)
+    bias = edges.sum(axis=1).T @ doubles(block.graph_conv.bias).reshape(PARTITIONS, -1)
+    return edges.transpose(2, 0, 1).reshape(-1, joints), weight * gain, bias * gain + offset
+
+
+def folded_conv(conv: nn.Conv2d, norm: nn.BatchNorm1d) -> tuple[Doubles, Doubles]:
     """Return the weight (taps, in, out) and the bias of a convolution followed by a batch norm."""
     gain, offset = norm_as_affine(norm)
     weight = doubles(conv.weight)[..., 0].transpose(2, 1, 0)

@@ -13,6 +13,8 @@ from skelrec.model.model import Model
 from skelrec.motion.marks import Mark
 from skelrec.synthetic import synthetic_motion
 from skelrec_export import export, exporting, graph
+from skelrec_export.int8 import guard
+from skelrec_export.int8.graph import quantised
 from skelrec_export.parity import relative_errors
 from skelrec_export.tracing import traced
 from skelrec_pretrain.encoders.embedder import Embedder
@@ -65,9 +67,7 @@ def test_classify_agrees_with_probe_in_metres_and_millimetres(tmp_path, method):
         write_skeleton(tmp_path / "data" / name, joints)
         motions[f"{seed}.skeleton"] = joints
     data, folder, model = tmp_path / "data", tmp_path / "run", tmp_path / "model.onnx"
-    narrow = {
-        key: TINY[method][key] for key in ("stgcn_widths", "gru_layers") if key in TINY[method]
-    }
+    narrow = {"stgcn_widths": "8,16"} if method == "asymmetric" else {"gru_layers": 1}
     settings = {"epochs": 0, "frames": 16, "width": 32, **narrow}
     pretrain(data, method, folder, preset="paper", settings=settings)
     expected = probe(folder, settings={"solver": "exact"}).predictions
@@ -142,6 +142,40 @@ def test_int8_reports_the_model_that_it_wrote(tiny_run, tmp_path):
     errors = relative_errors(small.embed(*clips) - mean, exact.embed(*clips) - mean)
     assert 0 < cost.embedding_error == pytest.approx(errors.mean(), rel=1e-3)
     assert small.info.training["precision"] == "int8"
+
+
+@pytest.fixture
+def harmful(monkeypatch):
+    """Return a function that makes 8 bits in any of the first layers scramble the embedding."""
+
+    def make(layers):
+        def scrambling(exact, embedder, joints, duration_s, first):
+            model = quantised(exact, embedder, joints, duration_s, first)
+            if first < layers:
+                model.graph.node[-1].op_type = "Neg"
+            return model
+
+        monkeypatch.setattr(guard, "quantised", scrambling)
+
+    return make
+
+
+def test_harmful_layers_stay_in_float(tiny_run, tmp_path, harmful):
+    harmful(1)
+    result = export(tiny_run(width=64, gru_layers=2), tmp_path / "model.onnx", int8=True)
+    assert result.int8_cost.float_layers == 1 and "left in float32: 1" in result.notes[0]
+    assert result.int8_cost.int8.top1 == result.int8_cost.float32.top1 == 100
+
+
+@pytest.mark.parametrize(
+    ("clips", "harm"),
+    [(CLIPS, "takes top-1 from 100"), (replace(CLIPS, labels=None, class_names=()), "moves an")],
+)
+def test_a_worse_int8_model_is_not_written(tiny_run, tmp_path, harmful, clips, harm):
+    harmful(1)
+    with pytest.raises(ModelError, match=f"INT8 {harm}.*nothing was written"):
+        export(tiny_run(clips, width=64), tmp_path / "model.onnx", int8=True)
+    assert not (tmp_path / "model.onnx").exists()
 
 
 def test_data_that_moved_can_be_named(tiny_run, tmp_path):

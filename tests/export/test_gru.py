@@ -1,16 +1,13 @@
 import numpy as np
 import pytest
 
-from skelrec_export.gru import add_gru, with_gru_steps
+from skelrec_export.gru import add_gru
 from skelrec_pretrain.encoders.gru import BiGRU
 from training_data import KINECT2, random_clips
 
 
 @pytest.mark.parametrize("count", [1, 5])
-def test_the_operator_and_its_steps_both_equal_torch(graph_of, run_graph, scrambled, count):
+def test_the_operator_equals_torch(graph_of, run_graph, scrambled, count):
     encoder, x = scrambled(BiGRU(KINECT2, people=2, width=12, layers=3)), random_clips(count)
-    fused = graph_of(lambda add, name: add_gru(add, name, encoder, tuple(x.shape[1:])))
-    stepped = with_gru_steps(fused)
-    assert "GRU" not in {node.op_type for node in stepped.graph.node}
-    for model in (fused, stepped):
-        np.testing.assert_allclose(run_graph(model, x), encoder(x), atol=1e-5)
+    model = graph_of(lambda add, name: add_gru(add, name, encoder, tuple(x.shape[1:])))
+    np.testing.assert_allclose(run_graph(model, x), encoder(x), atol=1e-5)

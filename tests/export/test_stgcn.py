@@ -3,7 +3,6 @@ import pytest
 import torch
 
 from skelrec.layouts import LAYOUTS
-from skelrec_export.calibration import watched
 from skelrec_export.stgcn import add_stgcn
 from skelrec_pretrain.encoders.stgcn import PAPER_WIDTHS, STGCN
 from training_data import KINECT2, random_clips
@@ -33,12 +32,13 @@ def test_any_slot_may_be_empty(graph_of, run_graph, scrambled):
         np.testing.assert_allclose(run_graph(model, clips), encoder(clips), atol=1e-5)
 
 
-def test_an_empty_second_body_is_not_computed(graph_of, scrambled):
+def test_an_empty_second_body_is_not_computed(graph_of, run_graph, scrambled):
     encoder = scrambled(STGCN(KINECT2, (4, 8), 3))
-    model = graph_of(lambda add, name: add_stgcn(add, name, encoder, (16, 2, 25, 3)))
-    inner = next(node.output[0] for node in model.graph.node if node.op_type == "Relu")
-    pair, alone = (
-        next(watched(model, [inner], clip[None], np.ones(1, np.float32)))[inner].size
-        for clip in random_clips(2).numpy()
-    )
+
+    def up_to_the_first_layer(add, name):
+        add_stgcn(add, name, encoder, (16, 2, 25, 3))
+        return next(node.output[0] for node in add.graph.node if node.op_type == "Relu")
+
+    model = graph_of(up_to_the_first_layer)
+    pair, alone = (run_graph(model, clip[None]).size for clip in random_clips(2))
     assert pair == 2 * alone
