@@ -29,6 +29,8 @@ def measured(run: Path, probe: str | None, scratch: Path) -> list[object]:
         probe or "none",
         f"{exact.top1:.2f} / {small.top1:.2f}",
         f"{exact.top1 - small.top1:.2f}",
+        f"{exact.right_label:.2f} / {small.right_label:.2f}",
+        cost.float_layers,
         f"{cost.changed} of {cost.clips}",
         f"{cost.embedding_error:.2%}",
         f"{exact.bytes / 1e6:.1f} / {small.bytes / 1e6:.1f}",
@@ -49,8 +51,8 @@ def main() -> None:
             for run in runs
             for probe in [*Run.load(run).probe_names()] or [None]
         ]
-    header = ["Encoder", "Probe", "Top-1", "Points lost", "Changed", "Embedding error", "MB", "ms"]
-    print_table(header, rows)
+    header = ["Encoder", "Probe", "Top-1", "Points lost", "Right label", "Float layers", "Changed"]
+    print_table([*header, "Embedding error", "MB", "ms"], rows)
 
 
 if __name__ == "__main__":
