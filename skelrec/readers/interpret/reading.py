@@ -163,7 +163,7 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     if not (x > 0 and y > 0) and not (np.isnan(x) and "nose" in layout.joint_names):
         return solid
     picture = read(flat, 3, note)
-    is_head_up = body.along("trunk", np.array([0, -1, 0], np.float32)) > 0.6 and min(least) > 0
+    is_head_up = picture[1].along("trunk", np.array([0, -1], np.float32)) > 0.6 and min(least) > 0
     is_relative = least_z < -0.1 * body.size and (not abs(z) > 0.05 or is_head_up)
     is_no_depth = body.misfit > 1 and picture[1].misfit < 0.2 and picture[1].varying < body.varying
     # A depth camera's distances are on another scale than pixels, and mostly than fractions.

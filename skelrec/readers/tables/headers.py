@@ -21,10 +21,13 @@ def column_names(cells: list[str], above: Sequence[list[str]], width: int) -> li
     if sum(map(bool, anatomical_names(joints))) < MIN_JOINTS:
         return cells
     labels = [axis for axis in axes if axis]
-    is_trc = [name.strip().casefold() for name in joints[:2]] == ["frame#", "time"]
-    if is_trc and labels * 3 == list("xyz") * len(_triples(joints[2:])):
+    if [name.strip().casefold() for name in joints[:2]] == ["frame#", "time"]:
         # Not every writer of `.trc` files lines the names up with their columns.
-        return [*joints[:2], *_triples(joints[2:])]
+        names = [*joints[:2], *_triples(joints[2:])]
+        if labels == [name[-1] for name in names[2:]]:
+            return names
+        if labels == [name[-1] for name in names[:1:-1]]:
+            return [""] * axes.index("z") + names[::-1]
 
     # OptiTrack gives its bones' rotations and their markers as well, and Vicon X' for a speed.
     kinds = [{column_key(row[at]) for row in above if at < len(row)} for at in range(len(cells))]

@@ -68,6 +68,7 @@ EXPORTS = {
     "optitrack": motive(),
     "trc with a subject": trc("Subj01_"),
     "trc with its columns reversed": [row[::-1] for row in trc("")],
+    "trc reversed below its names": [trc("")[0], *(row[::-1] for row in trc("")[1:])],
 }
 
 
