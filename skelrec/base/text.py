@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from io import TextIOWrapper
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
-from typing import IO, TextIO
+from typing import IO, Any, TextIO
 from unicodedata import normalize
 
 from skelrec.base.limits import MAX_LINE_BYTES
 from skelrec.errors import RecordingError
 
-BLOCK_SIZE = 2**16  # larger blocks leave the processor's cache
+BLOCK_SIZE = 2**18  # larger blocks leave the processor's cache
 NUMBER = re.compile(r"(?<![\w.])[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.])")
 _SAMPLE_BYTES = 4 * 2**20
 _CODECS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}
@@ -29,11 +29,19 @@ def open_text(path: Path) -> Iterator[TextIO]:
         yield file
 
 
-def decoded(file: IO[bytes], newline: str | None = None) -> TextIO:
+def decoded(file: IO[bytes]) -> "TextIOWrapper[Any]":
     """Return the text of a format that programs write, whose keys and numbers are all ASCII."""
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
-    return TextIOWrapper(file, encoding, "replace", newline)
+    return TextIOWrapper(file, encoding, "replace")
+
+
+def as_utf8(file: IO[bytes]) -> IO[bytes]:
+    """Return the same text as `decoded`, but as UTF-8 bytes, for a parser that works on those."""
+    if (text := decoded(file)).encoding == "utf-8":
+        return text.detach()
+    with text:
+        return BytesIO(text.read().encode())
 
 
 def open_spreadsheet_text(path: Path) -> TextIO:
@@ -70,8 +78,7 @@ def line_blocks(file: TextIO, source: str, quoted: bool = False) -> Iterator[Lin
 
 
 def _lines_of(text: str) -> list[str]:
-    lines = text.split("\n" if "\n" in text else "\r")
-    return lines if lines[-1] else lines[:-1]
+    return text.removesuffix("\n").split("\n")
 
 
 def _rows_of(text: str, file: TextIO) -> list[str]:

@@ -51,19 +51,20 @@ class Reading:
         if confidence is not None and not has_scores and not (confidence > 0).any():
             is_unfilled = np.any((confidence == 0) & (np.abs(joints[..., 0]) > 0))
             confidence, notes = None, (_ZEROS_NOTE,) if is_unfilled else ()
-        # Column by column, since NumPy reduces a short last axis slowly.
-        sizes = np.abs(joints)
-        extent = np.maximum(sizes[..., 0], sizes[..., 1])
-        if self.layout.dims == 3:
-            np.maximum(extent, sizes[..., 2], out=extent)
+        # Only the few joints that begin with 0 or -1 are looked at whole.
+        x = joints[..., 0]
+        if np.count_nonzero(lost := (x == 0) | (x == -1)):
+            points = joints[lost]
+            marked = (points[:, :2] == -1).all(axis=1) & (np.abs(points[:, -1]) <= 1)
+            notes += (_MINUS_ONE_NOTE,) * bool(marked.any())
+            lost[lost] = marked | ~points.any(axis=1)
         if confidence is not None:
-            extent[confidence <= 0] = 0
-        if np.count_nonzero(marked := joints[..., 0] == -1):
-            marked &= (joints[..., 1] == -1) & (extent == 1)
-            extent[marked] = 0
-            notes += (_MINUS_ONE_NOTE,) if marked.any() else ()
-        if not (extent.min() > 0 and extent.max() < MAX_COORDINATE):
-            joints[~((extent > 0) & (extent < MAX_COORDINATE))] = np.nan
+            lost |= confidence <= 0
+        if not -MAX_COORDINATE < joints.min() <= joints.max() < MAX_COORDINATE:
+            for axis in range(self.layout.dims):  # NumPy reduces a short last axis slowly
+                lost |= ~(np.abs(joints[..., axis]) < MAX_COORDINATE)
+        if np.count_nonzero(lost):
+            joints[lost] = np.nan
         return joints, confidence, notes
 
     def on(self, order: Order) -> "Reading":

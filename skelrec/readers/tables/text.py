@@ -28,8 +28,8 @@ _BRACKETED = re.compile(r"[\[({].*[0-9].*[\])}]")
 _DATE = re.compile(r"\b[0-9]{1,4}([-/:])[0-9]{1,2}\1[0-9]{1,4}\b")
 # As in "fps: 25", Qualisys's "FREQUENCY 100", and the number below Vicon's title "Trajectories".
 _RATE = re.compile(
-    r"(?:\b(?:fps|frame[ _]?rate|frequency)[ \t,;:=]{1,9}|^trajectories[,;\s]++)([0-9.]{1,12})",
-    re.IGNORECASE,
+    r"(?:\b(?:fps|frame[ _]?rate|frequency)[ \t,;:=]{1,9}|^\W?trajectories\W++)([0-9.]{1,12})",
+    re.IGNORECASE | re.MULTILINE,
 )
 _VICON_SECTIONS = ("trajectories", "devices", "events", "joints", "model outputs", "segments")
 
@@ -113,7 +113,7 @@ def table_lines(file: TextIO, source: str) -> Iterator[Lines]:
 
 
 def _title(line: str) -> str:
-    return line.rstrip(",;\t ").casefold()[:20]
+    return line.strip(',;\t "').casefold()[:20]
 
 
 def describe_table(blocks: Iterable[Lines], source: str) -> Table:
@@ -130,8 +130,8 @@ def describe_table(blocks: Iterable[Lines], source: str) -> Table:
     rows = [(number, cells) for number, cells in rows if any(map(str.strip, cells))]
     enough = max(2, _number_count(split_cells(typical, separator)) / 2)
     # Above a row of X, Y, Z, X, Y, Z, ... even a row of numbers is part of the header.
-    titles = enumerate(rows[:_TITLE_LINES])
-    below = next((index for index, (_, cells) in titles if cells.count("X") >= MIN_JOINTS), 0)
+    axes = (cells.count("X") + cells.count(" X") for _, cells in rows[:_TITLE_LINES])
+    below = next((index for index, count in enumerate(axes) if count >= MIN_JOINTS), 0)
     start = next((at for at in range(below, len(rows)) if _is_data(rows[at][1], enough)), None)
     if start is None:
         raise RecordingError(f"{source}: has no rows of joint positions")

@@ -191,7 +191,7 @@ def test_json_saved_another_way(tmp_path, format, way):
 def test_blocks_may_end_anywhere(tmp_path, monkeypatch, format):
     path, _ = write_as(format, PAIR[:6], tmp_path)
     whole = read(path, **needed(format))
-    for module in ("base.text", "readers.json.text"):
+    for module in ("base.text", "readers.json.text", "readers.skeleton"):
         monkeypatch.setattr(f"skelrec.{module}.BLOCK_SIZE", 97)
     assert_same(read(path, **needed(format)), whole)
 
