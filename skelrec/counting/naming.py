@@ -12,7 +12,8 @@ from skelrec.model.prediction import enough_seen
 from skelrec.motion.cleaning import Track, clip_of
 from skelrec.motion.gaps import fill_gaps
 
-_MARGIN = 0.15  # of a repetition's length, added before it to show the pose that it starts from
+# A model tells a few repetitions in a row from a similar action more surely than a single one.
+_TOGETHER, _LONGEST_S = 3, 8.0
 
 
 class Namer:
@@ -42,9 +43,9 @@ class Namer:
         info = self._model.info
         if not info.class_names:
             return None
-        if new := times_s[self._judged :]:
+        if new := range(max(self._judged, 1), len(times_s)):
             self._judged = len(times_s)
-            self._judge([(start - _MARGIN * (end - start), end) for start, end in new])
+            self._judge([_window(times_s[max(0, last + 1 - _TOGETHER) : last + 1]) for last in new])
         best = info.class_names[self._scores.argmax()]
         is_known = self._windows and self._familiarity / self._windows >= self._threshold
         has_majority = 2 * self._scores.max() > self._scores.sum()
@@ -66,3 +67,11 @@ class Namer:
             self._scores += familiarity @ scores
             self._familiarity += float(familiarity.sum())
             self._windows += len(clips)
+
+
+def _window(times_s: Sequence[Span]) -> Span:
+    """Return the span of as many of the last repetitions as are short enough to judge together."""
+    end_s = times_s[-1][1]
+    return next(
+        (start for start, _ in times_s if end_s - start <= _LONGEST_S), times_s[-1][0]
+    ), end_s

@@ -80,10 +80,11 @@ def find_repetitions(
     for before, peak, after in zip(points, points[1:], points[2:], strict=False):
         top = float(progress[peak])
         out, back = top - float(progress[before]), top - float(progress[after])
-        is_open = after == len(progress) - 1
-        least_back = settings.least_open_back if is_open else settings.least_back
+        # A stroke that is cut by the first or the last sample has more to prove.
+        least_out = settings.least_cut_out if before == 0 else settings.least_out
+        least_back = settings.least_cut_back if after == len(progress) - 1 else settings.least_back
         if (
-            out < settings.least_out * min(abs(back), 1)
+            out < least_out * min(abs(back), 1)
             or back < least_back * min(out, 1)
             or min(out, back) > settings.most_swing
         ):

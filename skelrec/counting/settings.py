@@ -13,9 +13,10 @@ class CountSettings:
 
     # What a repetition is, in shares of the set's usual swing.
     turn: float = 0.4  # a smaller reversal is no turning point
-    least_out: float = 0.55
+    least_out: float = 0.5
     least_back: float = 0.6
-    least_open_back: float = 0.85  # while the person is still on their way back
+    least_cut_out: float = 0.6  # if the person was on their way out already
+    least_cut_back: float = 0.85  # while the person is still on their way back
     most_swing: float = 2.5
     most_unlike: float = 0.5
     longest_s: float = 8.0  # without its slow first and last tenth

@@ -60,6 +60,7 @@ def test_any_movement_is_counted_in_3d_and_in_a_slow_cameras_picture(action, lay
     [
         pytest.param([0, 0, 1, 0, 0], [], id="once"),
         pytest.param([0, 0, 1, 0, 1, 0, 0], [2], id="twice"),
+        pytest.param([0.47, 0.47, *[1, 0] * 3, 0], [3], id="from a crouch"),
         pytest.param([0, 0, *[1, 0] * 3, 1], [3], id="a last descent"),
         pytest.param([0, 0, *[1, 0] * 3, 0.25, 0, 1, 0, 0], [4], id="a dip"),
         pytest.param([1, 1, *[0, 1] * 4, 1], [4], id="rising from a chair"),
