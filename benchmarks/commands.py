@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from stream_scenes import crowd
+from streams import crowd
 
 import skelrec
 from skelrec.descriptions import describe
@@ -39,7 +39,7 @@ class Job:
 
 
 def class_folders(folder: Path, count: int) -> Path:
-    """Write clips of the 27 synthetic actions; beyond 20 a class, they repeat as links."""
+    """Write clips of the synthetic actions; beyond 20 a class, they repeat as links."""
     for index in range(count):
         take, action = divmod(index, len(ACTIONS))
         name = list(ACTIONS)[action]
@@ -116,7 +116,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for size, seconds in (("3 s", 3), ("20 minutes", 1200)):
-            path = write_skeleton(scratch / f"{seconds}.skeleton", crowd(1, seconds).joints)
+            path = write_skeleton(scratch / f"{seconds}.skeleton", crowd(1, seconds))
             rows += [timed(job, size) for job in recording_jobs(path, scratch, recognizer)]
         for count in (135, 2700):
             data, out = class_folders(scratch / f"clips{count}", count), scratch / f"out{count}"
