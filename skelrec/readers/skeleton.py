@@ -17,6 +17,7 @@ from skelrec.readers.options import ReadOptions
 
 # A line's kind shows in its number of fields.
 _COUNT, _BODY, _JOINT = 1, 10, 12
+_BODY_HEAD = bytes([_BODY, _COUNT])
 BLOCK_SIZE = 2**20
 _NEEDS = {_COUNT: "a count needs 1 value", _BODY: "a body needs 10", _JOINT: "a joint needs 12"}
 
@@ -69,8 +70,8 @@ class _Lines:
         filled = text > ord(" ")
         before = np.flatnonzero(filled[1:] > filled[:-1])  # the blank before each word
         ends = np.searchsorted(before, np.flatnonzero(text == ord("\n")))
-        fields = np.diff(ends, prepend=0)
-        first = ends - fields
+        first = np.concatenate([[0], ends[:-1]])
+        fields = ends - first
 
         def first_words(kind: int) -> list[bytes]:
             words = first[fields == kind]
@@ -130,7 +131,7 @@ def _follow_counts(lines: _Lines) -> tuple[list[int], int]:
     for _ in range(frames):
         bodies = count()
         for _ in range(bodies):
-            stated = count(bytes([_BODY, _COUNT]))
+            stated = count(_BODY_HEAD)
             if not joint_count:
                 check_size(lines.source, 1, 1, stated)
                 joint_count, joint_lines = stated, bytes([_JOINT]) * stated
