@@ -10,11 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from skelrec.base.arrays import Floats, Ints
+from skelrec.base.arrays import Floats, Ints, Mask
 from skelrec.layouts import Layout
 from skelrec.layouts.anatomy import TORSO
 from skelrec.motion.clips import blend_frames
 from skelrec.motion.geometry import body_size, rotations, squared_length, transformed
+
+
+_ROUND = 0.35  # the least variance across a movement, over that along it
 
 
 class _Limbs(NamedTuple):
@@ -135,7 +138,8 @@ def varied(
     joints = rebuilt(restyled(joints, layout, strength, rng), layout, 0.7 * strength, rng)
     joints = viewed(joints, 6 * strength, rng)
     joints = jittered(joints, rng.random((clips, 1, 1, 1, 1), np.float32) * 0.025, rng)
-    return joints, duration_s * (1 + margins.sum(axis=1)) * np.exp(normal(rng, 0.2, clips))
+    tempo = np.exp(normal(rng, 0.2 if recut else 0.3, clips) - 0.1 * (not recut))
+    return joints, duration_s * (1 + margins.sum(axis=1)) * tempo
 
 
 def improvised(joints: Floats, layout: Layout, rng: Generator) -> Floats:
@@ -154,6 +158,24 @@ def improvised(joints: Floats, layout: Layout, rng: Generator) -> Floats:
     changed = bones + 1.2 * paths * length * away[:, None, None, None]
     changed *= length / (np.sqrt(squared_length(changed))[..., None] + 1e-20)
     return still + limbs.to_joints @ (changed - bones)
+
+
+def flattened(joints: Floats, layout: Layout, rng: Generator) -> tuple[Floats, Mask]:
+    """Return each clip with its limbs moving along one line, and whether that changes the action.
+
+    A linear head adds up evidence, so it would take a hand that goes up and down for half a circle
+    unless it had seen that this is none.
+    """
+    limbs, clips, dims = _limbs(layout), len(joints), joints.shape[-1]
+    bones = _bones(joints, limbs)
+    usual = bones.mean(axis=1, keepdims=True)
+    swings = (limbs.to_joints @ (bones - usual)).reshape(clips, -1, dims)
+    spreads, axes = np.linalg.eigh(swings.swapaxes(1, 2) @ swings)
+    angles = rng.uniform(0, np.pi, (clips, 1)).astype(np.float32)
+    line = axes[..., -1] * np.cos(angles) + axes[..., -2] * np.sin(angles)
+    changed = usual + transformed(bones - usual, 1.2 * line[:, :, None] * line[:, None])
+    is_round = spreads[:, -2] > _ROUND * spreads[:, -1]
+    return joints + limbs.to_joints @ (changed - bones), is_round
 
 
 def _bones(joints: Floats, limbs: _Limbs) -> Floats:

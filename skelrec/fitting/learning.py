@@ -8,7 +8,7 @@ import numpy as np
 
 from skelrec.base.arrays import Floats, Ints, Mask
 from skelrec.base.parallel import Progress, batched, silent
-from skelrec.fitting.augment import improvised, varied
+from skelrec.fitting.augment import flattened, improvised, varied
 from skelrec.fitting.folds import assign_folds, duplicate_pairs
 from skelrec.fitting.kinds import held_classes, ongoing_classes
 from skelrec.fitting.scenes import (
@@ -28,12 +28,18 @@ from skelrec.model.windows import WindowPlan
 from skelrec.motion.clipset import ClipSet
 
 _BATCH = 256
+_FLAT = 0.0
 _VERSIONS_IN_ALL, _MOST_VERSIONS = 2400, 32
 _WINDOWS_AN_ACTION, _WINDOWS_A_CLASS, _WINDOWS = 100, 60, (1500, 6000)
 _SPLICED_ACTIONS = (60, 1200)
 _IMPROVISED, _EXAMPLES_A_CLASS = 500, 16
 # The strongest versions stand for strangers, so that a model of one person's clips accepts others.
 _STRENGTHS = (0.9, 2.4)
+# People show an action more slowly than they use it. Unless its clips already differ in length by
+# the factor, it may be quicker than all of them by the first time, down to the second.
+_TEMPO_RANGE, _BRISKER_S, _BRISK_S = 2.6, 0.5, 0.55
+# A window seldom fits a brief action exactly, so those score less: a gain by duration in seconds.
+_GAINS = (1.5, 4.0), (1.15, 0.97)
 _CLIP_PENALTY, _WINDOW_PENALTY = 3.0, 1.0
 # The reference sample is of other sensors, so at full weight it would teach the sensor.
 _CLIP_REFERENCE_WEIGHT, _WINDOW_REFERENCE_WEIGHT = 0.05, 0.5
@@ -101,7 +107,7 @@ def learn_head(
     clip_ridge, window_ridge = Ridge(_CLIP_PENALTY), Ridge(_WINDOW_PENALTY)
     targets = np.eye(len(names), dtype=np.float32)[labels].repeat(versions.shape[1], axis=0)
     clip_ridge.add(whitening.features(rows), targets, folds.repeat(versions.shape[1]))
-    negatives = [(others, 1.0, 1.0)]
+    negatives = [(others, 1.0, 1.0), (lesson.flattened(joints, duration_s), _FLAT, 1.0)]
     for embeddings, classes in references:
         stays = np.isin(classes, list(kept))
         negatives += [
@@ -132,12 +138,14 @@ def learn_head(
         window_ridge, whole[0], labels[whole[1]], folds[whole[1]], held_out.tested[whole[1]]
     )
     gain = float(np.clip(_TYPICAL_SCORE / max(float(np.median(scores)), 0.01), 1, 3))
+    usual_s = [np.mean(span_s) for span_s in info.class_durations_s]
+    gains = gain * np.append(np.interp(usual_s, *_GAINS), 1)
     some = lesson.rng.permutation(len(rows))[: _EXAMPLES_A_CLASS * len(names)]
     head = Head(
         logits,
         whitening,
         clip_ridge.solved().scaled(1 / limit),
-        window_ridge.solved().scaled(gain),
+        window_ridge.solved().scaled(gains),
         (rows[some], labels[some // versions.shape[1]]),
     )
     covered = {label for scene in real for label in labels[scene.actions]} == set(labels)
@@ -150,7 +158,7 @@ def learn_head(
         len({max(pair) for pair in duplicate_pairs(versions[:, 0])}),
         real if covered else joined,
         covered,
-        {fold: linear.scaled(gain) for fold, linear in fold_windows.items()},
+        {fold: linear.scaled(gains) for fold, linear in fold_windows.items()},
     )
 
 
@@ -181,6 +189,11 @@ class _Lesson:
         rows, layout = self.rng.integers(len(joints), size=_IMPROVISED), self.base.info.layout
         gestures = improvised(joints[rows], layout, self.rng)
         return self.base.embed(*varied(gestures, duration_s[rows], layout, self.rng))
+
+    def flattened(self, joints: Floats, duration_s: Floats) -> Floats:
+        rows, layout = self.rng.integers(len(joints), size=_IMPROVISED), self.base.info.layout
+        motions, differ = flattened(joints[rows], layout, self.rng)
+        return self.base.embed(*varied(motions, duration_s[rows], layout, self.rng))[differ]
 
     def spliced(self, folds: Ints, held: Mask) -> list[MarkedScene]:
         """Return a scene for each fold. Few actions appear repeatedly, and of many only a part."""
@@ -270,7 +283,10 @@ def _described(
         background=tuple(name for name in names if name in background),
         threshold=DEFAULT_THRESHOLD,
         duration_range_s=(float(duration_s.min()), float(duration_s.max())),
-        class_durations_s=tuple((float(low), float(high)) for low, high in spans_s),
+        class_durations_s=tuple(
+            (float(np.clip(max(_BRISK_S, high / _TEMPO_RANGE), low - _BRISKER_S, low)), float(high))
+            for low, high in spans_s
+        ),
         ongoing=tuple(names[label] for label in np.flatnonzero(ongoing & events)),
         held=tuple(names[label] for label in np.flatnonzero(held & events)),
         loose_from_s=0.0,

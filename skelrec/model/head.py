@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skelrec.base.arrays import Floats, Ints
+from skelrec.base.arrays import Floats, Ints, Times
 
 SHARPNESS = 5.0
 
@@ -19,8 +19,9 @@ class Affine(NamedTuple):
     def __call__(self, rows: Floats) -> Floats:
         return rows @ self.weight + self.bias
 
-    def scaled(self, factor: float) -> "Affine":
-        return Affine(self.weight * np.float32(factor), self.bias * np.float32(factor))
+    def scaled(self, factor: float | Times) -> "Affine":
+        factors = np.asarray(factor, np.float32)
+        return Affine(self.weight * factors, self.bias * factors)
 
 
 class Whitening(NamedTuple):
