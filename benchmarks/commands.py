@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from streams import crowd
 
 import skelrec
 from skelrec.descriptions import describe
@@ -26,6 +25,7 @@ from skelrec_pretrain.importers import prepare
 from skelrec_pretrain.plots import plot
 from skelrec_pretrain.pretraining import pretrain
 from skelrec_pretrain.probing import probe
+from streams import crowd
 from timing import SKELREC, duration, hardware, print_table, run_child, side_by_side
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))

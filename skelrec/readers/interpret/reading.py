@@ -123,7 +123,8 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     if order.basis == "tool" and dims == layout.dims == 3:
         return read(layout, 3)
     points = _picked(sample, order)[..., :3]
-    points = points[(np.abs(points[..., 0]) < MAX_COORDINATE) & (points[..., 0] != -1)].T.copy()
+    first = points[..., 0]
+    points = points[(np.abs(first) < MAX_COORDINATE) & (first != -1) & points.any(axis=-1)].T.copy()
     *least, least_z = np.fmin.reduce(points, axis=1, initial=np.inf).tolist()
     *most, most_z = np.fmax.reduce(points, axis=1, initial=-np.inf).tolist()
     is_picture = layout.dims == 2 and order.basis != "names"

@@ -186,7 +186,9 @@ def test_a_column_of_joint_numbers_is_no_coordinate():
 
 def test_pixels_with_a_depth_in_millimetres_are_2d():
     depth = 3000 + 1000 * in_layout(SQUAT, "mediapipe_world")[..., 2]
-    assert read(np.dstack([in_layout(SQUAT, "mediapipe"), depth])).layout.dims == 2
+    values = np.dstack([in_layout(SQUAT, "mediapipe"), depth])
+    values[:, 31] = 0  # a joint without a depth
+    assert read(values).layout.dims == 2
 
 
 def test_movenets_scores_settle_a_fall():
