@@ -174,7 +174,7 @@ def reading_of(order: Order, sample: Floats, dims: int | None) -> tuple[Reading,
     )
     if is_relative or is_no_depth:
         return picture
-    is_in_picture = is_head_up and layout == MEDIAPIPE and max(most) < 1.2
+    is_in_picture = is_head_up and layout == MEDIAPIPE and most[0] < 1.2
     return (replace(solid[0], notes=(_DEPTH_NOTE,)), body) if is_in_picture else solid
 
 
