@@ -72,9 +72,10 @@ PRETRAINING: dict[tuple[Method, Preset], Config] = {
 
 # A trained encoder needs a short, gentle run. The model decides its shape.
 _GENTLE: dict[str, Any] = {"epochs": 10, "learning_rate": 2e-4}
+_LONGER_SOURCE: dict[str, Any] = {"source_frames": 96}  # twice the shipped models' frames
 FROM_MODEL: dict[Method, Config] = {
     "asymmetric": replace(PRETRAINING["asymmetric", "small"], **_GENTLE),
-    "topomask": replace(PRETRAINING["topomask", "small"], **_GENTLE | {"source_frames": 96}),
+    "topomask": replace(PRETRAINING["topomask", "small"], **_GENTLE, **_LONGER_SOURCE),
 }
 
 _PAPER_LINEAR: dict[Method, ProbeConfig] = {
