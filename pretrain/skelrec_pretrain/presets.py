@@ -107,7 +107,7 @@ _SMALL_FINETUNE = ProbeConfig(
     label_smoothing=0.1,
     settle_norms=True,
 )
-_MODEL_FINETUNE = replace(_SMALL_FINETUNE, learning_rate=3e-4, settle_norms=False)
+_MODEL_FINETUNE = replace(_SMALL_FINETUNE, learning_rate=1e-3, posture=0.02, stretch=0.1, warp=0.1, settle_norms=False)
 
 
 def probe_preset(
