@@ -35,7 +35,7 @@ class PerFrame(nn.Module):
 
     def forward(self, joints: Tensor) -> Tensor:
         x, seen = _in_metres(joints)
-        x = (x - self.centre(x, seen)) * seen
+        x = _minus(x, self.centre(x, seen)) * seen
         if x.shape[-1] == 3:
             line = self.shoulders(x, seen)
             cos, sin = _unit(line[..., ::2], axis=0).unbind(-1)
@@ -58,7 +58,7 @@ class Upright(nn.Module):
 
     def forward(self, joints: Tensor) -> Tensor:
         x, seen = _in_metres(joints)
-        x = (x - self.spine(x[:, :, :1], seen[:, :, :1])) * seen
+        x = _minus(x, self.spine(x[:, :, :1], seen[:, :, :1])) * seen
         if x.shape[-1] == 3:
             first = x[:, :1, :1], seen[:, :1, :1]
             up = _unit(self.spine(*first) - self.pelvis(*first), axis=1)
@@ -83,8 +83,9 @@ class Landmark(nn.Module):
 
     def forward(self, x: Tensor, seen: Tensor) -> Tensor:
         """Map (..., joints, dims), zero where it is not `seen`, to (..., 1, dims)."""
-        count = self.weights @ seen
-        return torch.where(count > 0, self.weights @ x / count.clamp(min=1), _centre(x, seen))
+        count = _summed(self.weights, seen)
+        mean = _summed(self.weights, x) / count.clamp(min=1)
+        return torch.where(count > 0, mean, _centre(x, seen))
 
 
 class ShoulderLine(nn.Module):
@@ -99,7 +100,7 @@ class ShoulderLine(nn.Module):
         self.register_buffer("signs", row, persistent=False)
 
     def forward(self, x: Tensor, seen: Tensor) -> Tensor:
-        return (self.signs @ x) * (self.signs.abs() @ seen - 1).relu()
+        return _summed(self.signs, x) * (_summed(self.signs.abs(), seen) - 1).relu()
 
 
 def _in_metres(joints: Tensor) -> tuple[Tensor, Tensor]:
@@ -111,7 +112,7 @@ def _in_metres(joints: Tensor) -> tuple[Tensor, Tensor]:
     missing = joints.isnan()
     seen = (~missing).to(joints.dtype)
     x = joints.masked_fill(missing, 0.0)
-    squares = ((x - _centre(x, seen)) * seen).square().sum((1, 2, 3, 4), keepdim=True)
+    squares = (_minus(x, _centre(x, seen)) * seen).square().sum((1, 2, 3, 4), keepdim=True)
     radius = (squares * x.shape[-1] / seen.sum((1, 2, 3, 4), keepdim=True).clamp(min=1)).sqrt()
     scale = _BODY_RADIUS_M / radius.clamp(min=_TINY)
     if joints.shape[-1] == 3:
@@ -120,8 +121,20 @@ def _in_metres(joints: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _centre(x: Tensor, seen: Tensor) -> Tensor:
-    ones = x.new_ones(1, x.shape[-2])  # onnxruntime multiplies several times faster than it sums
-    return ones @ x / (ones @ seen).clamp(min=1)
+    ones = x.new_ones(1, x.shape[-2])
+    return _summed(ones, x) / _summed(ones, seen).clamp(min=1)
+
+
+def _summed(weights: Tensor, x: Tensor) -> Tensor:
+    """Return `weights @ x` as one product, which onnxruntime runs faster than one for each body."""
+    axes = torch.eye(x.shape[-1], device=x.device, dtype=x.dtype)
+    return (x.flatten(-2) @ (weights[0, :, None, None] * axes).flatten(0, 1)).unsqueeze(-2)
+
+
+def _minus(x: Tensor, point: Tensor) -> Tensor:
+    """Return `x - point`. onnxruntime is several times faster on whole bodies than on triples."""
+    tiling = torch.eye(x.shape[-1], device=x.device, dtype=x.dtype).repeat(1, x.shape[-2])
+    return (x.flatten(-2) - point.flatten(-2) @ tiling).reshape_as(x)
 
 
 def _unit(vectors: Tensor, axis: int) -> Tensor:
