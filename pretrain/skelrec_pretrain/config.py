@@ -50,14 +50,16 @@ class Restyling(Schedule):
     """
 
     posture: float = 0.0  # the deviation of a fixed offset for each joint
+    drift: float = 0.0  # the deviation of a noise for each joint, before it is smoothed in time
+    swing: float = 0.0  # movements grow or shrink by up to this share
     stretch: float = 0.0  # each axis is scaled by up to this share either way
     turn_degrees: float = 0.0  # either way about y
     warp: float = 0.0  # the middle of a clip moves by up to this share of its length
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_range(self, "posture turn_degrees", 0)
-        require_range(self, "stretch warp", 0, 0.5)
+        require_range(self, "posture drift turn_degrees", 0)
+        require_range(self, "swing stretch warp", 0, 0.5)
 
 
 @dataclass(frozen=True)
@@ -206,8 +208,8 @@ class ProbeConfig(Restyling):
 
     @property
     def augments(self) -> bool:
-        restyles = self.posture or self.stretch or self.turn_degrees or self.warp
-        return bool(self.crop_share < 1 or self.shear or restyles)
+        restyling = self.posture, self.drift, self.swing, self.stretch, self.turn_degrees, self.warp
+        return self.crop_share < 1 or self.shear > 0 or any(restyling)
 
 
 CONFIGS: dict[Method, type[Config]] = {"asymmetric": AsymmetricConfig, "topomask": TopomaskConfig}

@@ -27,6 +27,10 @@ def by_name(config: Config) -> dict[Augmentation, Callable[[Tensor], Tensor]]:
 
 def restyle(x: Tensor, config: Restyling) -> Tensor:
     """The same action by someone of another build and pace; the `paper` presets leave it as is."""
+    if config.swing:
+        x = temporal.swing(x, config.swing)
+    if config.drift:
+        x = temporal.drift(x, config.drift)
     if config.warp:
         x = temporal.warp(x, config.warp)
     if config.turn_degrees:

@@ -67,5 +67,17 @@ def blur(x: Tensor, normalised: bool = True) -> Tensor:
     return blurred / total.clamp(min=1) if normalised else blurred
 
 
+def swing(x: Tensor, share: float) -> Tensor:
+    """Scale each joint's movement about its mean place by one U(1 − share, 1 + share) a clip."""
+    present = seen(x)
+    mean = x.sum(dim=1, keepdim=True) / present.sum(dim=1, keepdim=True).clamp(min=1)
+    return mean.lerp(x, uniform(x, 1 - share, 1 + share, 1, 1, 1, 1)) * present
+
+
+def drift(x: Tensor, deviation: float) -> Tensor:
+    """Add a noise that is smoothed over time, so that each joint wanders a little."""
+    return x + blur(torch.randn_like(x) * seen(x)) * deviation
+
+
 def reverse(x: Tensor, probability: float) -> Tensor:
     return either(chance(x, probability), x.flip(1), x)

@@ -20,7 +20,7 @@ EVERY = {
     "turn": partial(spatial.turn, degrees=90),
     "crop_resize": lambda x: temporal.crop_resize(x, torch.full((len(x),), 16.0), 16, 0.2, 1),
     "restyle": partial(
-        pipelines.restyle, config=AsymmetricConfig(posture=1, stretch=0.5, warp=0.3)
+        pipelines.restyle, config=AsymmetricConfig(posture=1, drift=1, swing=0.5, stretch=0.5, warp=0.3)
     ),
     "local": partial(pipelines.local, config=PAPER_2),
     "extreme": partial(pipelines.extreme, mirror=MIRROR, config=PAPER_2),
@@ -107,6 +107,17 @@ def test_the_joint_mask_hides_5_to_15_joints_in_20_to_50_frames():
 def test_swapping_sides_twice_is_the_identity():
     x, swap = random_clips(), partial(spatial.swap_sides, mirror=MIRROR, probability=1)
     assert torch.equal(swap(swap(x)), x) and not torch.equal(swap(x), x)
+
+
+def test_swing_scales_movement_and_leaves_a_still_joint_where_it_is_seen():
+    x = random_clips()
+    x[:, :, 0, 0] = 2
+    x[:, :5, 0, 0] = 0
+    y = temporal.swing(x, 0.3)
+    assert_close(y[:, :, 0, 0], x[:, :, 0, 0])
+    factors = (y.std(dim=1) / x.std(dim=1))[:, 0, 1:].flatten(1)
+    assert_close(factors, factors[:, :1].expand_as(factors))
+    assert 0.7 <= factors.min() < factors.max() <= 1.3
 
 
 def test_lambda_is_the_partners_share_of_each_mixed_clip():
