@@ -37,12 +37,21 @@ _SMALL: dict[str, Any] = {
     "warp": 0.1,
     "keep_every": 10,
 }
+# With contrast alone, a few hundred clips are told apart by who performs them. So Paper 1's method
+# restyles them more, and pushes similar clips apart less.
+_OTHER_PEOPLE: dict[str, Any] = {
+    "posture": 0.05,
+    "drift": 0.03,
+    "swing": 0.3,
+    "warp": 0.2,
+    "temperature": 0.2,
+}
 
 PRETRAINING: dict[tuple[Method, Preset], Config] = {
     ("asymmetric", "paper"): AsymmetricConfig(),
     ("topomask", "paper"): TopomaskConfig(),
     ("asymmetric", "small"): AsymmetricConfig(
-        **_SMALL,
+        **_SMALL | _OTHER_PEOPLE,
         epochs=40,
         width=64,
         stgcn_widths=(16, 32),
