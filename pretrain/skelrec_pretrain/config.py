@@ -198,11 +198,14 @@ class ProbeConfig(Restyling):
     hidden_size: int = 0  # of the fine-tuned classifier; 0 makes it linear
     label_smoothing: float = 0.0
     settle_norms: bool = False  # after fine-tuning, measure batch norm's statistics afresh
+    # After fine-tuning, move the encoder this share of the way back to its pretrained weights
+    # (WiSE-FT), which keeps what a small set cannot teach, and solve the head exactly.
+    blend_back: float = 0.0
     neighbours: int = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_range(self, "crop_share label_smoothing", 0, 1)
+        require_range(self, "crop_share label_smoothing blend_back", 0, 1)
         require_range(self, "shear hidden_size", 0, 8192)
         require_range(self, "neighbours crop_floor", 1)
 

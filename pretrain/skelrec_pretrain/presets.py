@@ -80,7 +80,7 @@ PRETRAINING: dict[tuple[Method, Preset], Config] = {
 }
 
 # A trained encoder needs a short, gentle run. The model decides its shape.
-_GENTLE: dict[str, Any] = {"epochs": 10, "learning_rate": 2e-4}
+_GENTLE: dict[str, Any] = {"epochs": 10, "learning_rate": 1e-4}
 _LONGER_SOURCE: dict[str, Any] = {"source_frames": 96}  # twice the shipped models' frames
 FROM_MODEL: dict[Method, Config] = {
     "asymmetric": replace(PRETRAINING["asymmetric", "small"], **_GENTLE),
@@ -116,7 +116,15 @@ _SMALL_FINETUNE = ProbeConfig(
     label_smoothing=0.1,
     settle_norms=True,
 )
-_MODEL_FINETUNE = replace(_SMALL_FINETUNE, learning_rate=1e-3, posture=0.02, stretch=0.1, warp=0.1, settle_norms=False)
+_MODEL_FINETUNE = replace(
+    _SMALL_FINETUNE,
+    learning_rate=1e-3,
+    posture=0.02,
+    stretch=0.1,
+    warp=0.1,
+    settle_norms=False,
+    blend_back=0.4,
+)
 
 
 def probe_preset(

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from skelrec.base.arrays import Floats, Ints
 from skelrec.base.parallel import Progress
-from skelrec.fitting.solver import Linear
+from skelrec.fitting.solver import Linear, solve_linear
 from skelrec.motion.clipset import ClipSet
 from skelrec_pretrain.augment.pipelines import restyle
 from skelrec_pretrain.augment.spatial import shear
@@ -107,9 +107,17 @@ def train_head(
         examples = torch.from_numpy(embeddings).to(device)
     source = Labelled(examples, torch.from_numpy(clips.require_labels()).to(device))
     objective = Classification(embedder, len(clips.class_names), config, tune)
+    pretrained = [weight.detach().clone() for weight in embedder.encoders.parameters()]
     Trainer(objective, source, config, device).fit(progress)
+    blends = tune and config.blend_back > 0
+    if blends:
+        for weight, before in zip(embedder.encoders.parameters(), pretrained, strict=True):
+            weight.detach().lerp_(before, config.blend_back)
     if tune and config.settle_norms:
         settle_norms(embedder, ClipBank(clips, embedder.normaliser, embedder.frames, device))
+    if blends:
+        embeddings = embedder.embed_clips(clips, progress=progress)
+        return solve_linear(embeddings, clips.require_labels(), len(clips.class_names))
     return objective.head.as_linear()
 
 

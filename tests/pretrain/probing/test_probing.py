@@ -66,6 +66,13 @@ def test_a_frozen_encoder_embeds_each_side_once_for_all_epochs_and_seeds(runs, m
     assert sizes == [12, 12] and len(result.accuracies["nothing"]) == 3
 
 
+def test_blending_all_the_way_back_undoes_fine_tuning(runs):
+    run, settings = runs / "topomask-small", {"epochs": 2, "blend_back": 1}
+    result = probe(run, protocol="finetune", settings=settings)
+    before, after = (load_frozen(run, name).embedder.parameters() for name in (None, result.name))
+    assert all(map(torch.equal, before, after)) and result.mean() > 60
+
+
 def test_knn_with_a_share_of_the_labels_and_an_earlier_epoch(runs):
     result = probe(runs / "topomask-small", protocol="knn", labels=0.25, epoch=0)
     assert (result.name, result.epoch, result.training_clips) == ("knn-labels0.25-epoch0", 0, 3)
