@@ -17,7 +17,6 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -149,12 +148,9 @@ def main() -> None:
     rows = []
     for method in [arguments.method] if arguments.method else CONFIGS:
         config = overridden(CONFIGS[method](), parse_assignments(arguments.set))
-        ways = {"textbook": (textbook_step, config), "skelrec": (skelrec_step, config)}
-        if device.type == "cuda" and config.cuda_graphs:
-            ways["skelrec, no graphs"] = skelrec_step, replace(config, cuda_graphs=False)
         rates = {}
-        for way, (make_step, settings) in ways.items():
-            job = partial(measure, make_step, method, settings, device, steps)
+        for way, make_step in {"textbook": textbook_step, "skelrec": skelrec_step}.items():
+            job = partial(measure, make_step, method, config, device, steps)
             rates[way], peak_gb = job() if device.type == "cuda" else in_own_process(job)
             hours = config.epochs * NTU60_TRAINING_CLIPS / rates[way] / 3600
             speed = f"{rates[way]:,.1f}", f"{rates[way] / rates['textbook']:.2f}x"

@@ -33,7 +33,6 @@ class Schedule:
     decay_epochs: tuple[int, ...] = (250,)  # the rate drops tenfold after each of these
     warmup_share: float = 0.0
     mixed_precision: bool = True  # on CUDA; and for a wide GRU, on a CPU with bfloat16
-    cuda_graphs: bool = True  # on one GPU, replay each step without launching its kernels anew
     seed: int = 0
 
     def __post_init__(self) -> None:

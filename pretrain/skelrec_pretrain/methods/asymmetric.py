@@ -33,10 +33,6 @@ class Asymmetric(nn.Module):
     def encoders(self) -> dict[View, Encoder]:
         return {view: moco.query.encoder for view, moco in self.mocos.items()}
 
-    def phase(self, epoch: int) -> bool:
-        """Whether the views mine each other's neighbours in this epoch."""
-        return epoch > self.config.mining_after and len(self.mocos) > 1
-
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         """Return each view's loss; `epoch` counts from 1."""
         config, tau = self.config, self.config.temperature
@@ -48,7 +44,7 @@ class Asymmetric(nn.Module):
             z = moco.query.project(moco.query(self.views(x_q, view)))
             s[view] = similarities(z, k, moco.enqueue(k))
 
-        if not self.phase(epoch):
+        if epoch <= config.mining_after or len(s) == 1:
             return {view: nce((s[view] / tau).log_softmax(dim=1)) for view in s}
         mine = mining_loss if config.mining_form == "code" else printed_mining_loss
         weight = 1 / (len(s) - 1) if config.mining_form == "code" else 1

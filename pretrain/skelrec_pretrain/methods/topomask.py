@@ -39,9 +39,6 @@ class Topomask(nn.Module):
     def encoders(self) -> dict[View, Encoder]:
         return {"joint": self.moco.query.encoder}
 
-    def phase(self, epoch: int) -> None:
-        """Every epoch does the same work."""
-
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         """Return the weighted terms of L = L_con + 0.3·L_div + 30·L_rec."""
         config, query = self.config, self.moco.query

@@ -51,9 +51,6 @@ class Classification(nn.Module):
         streams = 1 if config.hidden_size else len(embedder.encoders)
         self.head = FusedLinear(embedder.embedding_size, classes, streams)
 
-    def phase(self, epoch: int) -> None:
-        """Every epoch does the same work."""
-
     def forward(self, batch: tuple[Batch | Tensor, Tensor], epoch: int) -> dict[str, Tensor]:
         examples, labels = batch
         logits = self.head(self._embedded(examples) if isinstance(examples, Batch) else examples)

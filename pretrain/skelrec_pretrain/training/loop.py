@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -15,7 +15,6 @@ from skelrec.errors import SkelrecError
 from skelrec_pretrain.config import Schedule
 from skelrec_pretrain.encoders.recurrence import gru_precision
 from skelrec_pretrain.training import distributed
-from skelrec_pretrain.training.graphs import GraphedStep, Step
 from skelrec_pretrain.training.optimisers import build_optimiser, learning_rate, restore_optimiser
 
 HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -52,10 +51,6 @@ class Trainer:
 
     The loss is the terms' sum. Each epoch seeds torch's generators from the schedule's seed and
     its own number, so a run that is resumed from `state_dict` ends where it would have anyway.
-
-    On one GPU, steps are replayed as a CUDA graph if the objective has a method `phase(epoch)`.
-    With it, the objective promises that its work depends on the epoch only through the value
-    that `phase` returns, and that neither it nor its source ever waits for the device.
     """
 
     def __init__(
@@ -67,14 +62,11 @@ class Trainer:
         processes = distributed.world_size()
         self.batch_size = min(schedule.batch_size, len(source)) // processes * processes
         self.steps_per_epoch = len(source) // self.batch_size
-        self.optimiser = build_optimiser(objective, schedule, device)
+        self.optimiser = build_optimiser(objective, schedule)
         self.mixed = schedule.mixed_precision and device.type == "cuda"
         # float16 with a scaler: cuDNN's GRU runs in float16 even when bfloat16 is asked for.
         self.scaler = torch.amp.GradScaler("cuda", enabled=self.mixed)
         self.model = DistributedDataParallel(objective) if processes > 1 else objective
-        on_one_gpu = device.type == "cuda" and processes == 1
-        self.graphed = schedule.cuda_graphs and on_one_gpu and hasattr(objective, "phase")
-        self._graphs: dict[object, Step] = {}
 
     def fit(self, progress: Progress = silent) -> list[EpochResult]:
         """Train to the schedule's end."""
@@ -91,19 +83,9 @@ class Trainer:
                 f"the GPU's memory is too small for a batch of {self.batch_size} clips; "
                 "free it of other programs, or --set a smaller batch_size"
             ) from None
-        finally:
-            self._graphs.clear()  # a graph holds a whole step's memory
 
     def step(self, indices: Tensor) -> dict[str, Tensor]:
         """Take one optimiser step. Nothing here reads a value back from the device."""
-        if not self.graphed:
-            return self._step(indices)
-        phase = cast(Any, self.objective).phase(self.epoch)
-        if phase not in self._graphs:
-            self._graphs = {phase: GraphedStep(self._step)}
-        return self._graphs[phase](indices)
-
-    def _step(self, indices: Tensor) -> dict[str, Tensor]:
         batch = self.source.batch(indices)
         halved = self.schedule.mixed_precision and HAS_BFLOAT16
         with torch.autocast("cuda", torch.float16, enabled=self.mixed), gru_precision(halved):
@@ -140,7 +122,7 @@ class Trainer:
         for count, indices in enumerate(batches.to(self.device), start=1):
             done = (self.epoch - 1) * steps + count
             rate = learning_rate(schedule, done - 1, steps)
-            self.optimiser.param_groups[0]["lr"].fill_(rate)
+            self.optimiser.param_groups[0]["lr"] = rate
             for name, term in self.step(distributed.own_share(indices)).items():
                 sums[name] = sums.get(name, 0) + term
             if count == steps or self.device.type == "cpu" or count % _GPU_REPORT_STEPS == 0:

@@ -12,23 +12,19 @@ from skelrec_pretrain.config import Schedule
 _SGD_MOMENTUM = 0.9
 
 
-def build_optimiser(objective: nn.Module, schedule: Schedule, device: torch.device) -> Optimizer:
-    """Return a fused optimiser. Its rate is a tensor, which a CUDA graph reads at each replay."""
+def build_optimiser(objective: nn.Module, schedule: Schedule) -> Optimizer:
+    """Return a fused optimiser, which a gradient scaler can skip without making the host wait."""
     learned = [parameter for parameter in objective.parameters() if parameter.requires_grad]
     rate, decay = schedule.learning_rate, schedule.weight_decay
-    optimiser: Optimizer
     if schedule.optimiser == "adamw":
-        on_gpu = device.type == "cuda"
-        optimiser = AdamW(learned, rate, weight_decay=decay, fused=True, capturable=on_gpu)
-    else:
-        optimiser = SGD(learned, rate, _SGD_MOMENTUM, weight_decay=decay, fused=True)
-        _start_momentum(optimiser)
-    optimiser.param_groups[0]["lr"] = torch.full((), rate, device=device)
+        return AdamW(learned, rate, weight_decay=decay, fused=True)
+    optimiser = SGD(learned, rate, _SGD_MOMENTUM, weight_decay=decay, fused=True)
+    _start_momentum(optimiser)
     return optimiser
 
 
 def restore_optimiser(optimiser: Optimizer, saved: dict[str, Any]) -> None:
-    """Load the saved moments, but keep this optimiser's settings, which suit this device."""
+    """Load the saved moments. A checkpoint from before the first step may have none."""
     optimiser.load_state_dict({**optimiser.state_dict(), "state": saved["state"]})
     if isinstance(optimiser, SGD):
         _start_momentum(optimiser)

@@ -1,10 +1,9 @@
-"""The training step: under a gradient scaler, without waiting for the device, and as a graph."""
+"""The training step: under a gradient scaler, and without waiting for the device."""
 
 from dataclasses import replace
 
 import pytest
 import torch
-from torch.testing import assert_close
 
 from skelrec_pretrain.config import CONFIGS
 from skelrec_pretrain.encoders.embedder import Embedder
@@ -98,7 +97,7 @@ def test_a_step_neither_waits_for_the_device_nor_copies_to_it(line, monkeypatch)
 @needs_cuda
 @pytest.mark.parametrize("line", [*PAPER, *SMALL, *TCN])
 def test_a_cuda_step_does_not_synchronise(line):
-    trainer, indices = trainer_on(CUDA, line, cuda_graphs=False), torch.arange(6, device=CUDA)
+    trainer, indices = trainer_on(CUDA, line), torch.arange(6, device=CUDA)
     trainer.step(indices)
     torch.cuda.set_sync_debug_mode("error")
     try:
@@ -106,20 +105,3 @@ def test_a_cuda_step_does_not_synchronise(line):
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert all(term.isfinite() for term in terms.values())
-
-
-@needs_cuda
-@pytest.mark.parametrize("line", [*PAPER, *SMALL, *TCN])
-def test_a_cuda_graph_trains_as_plain_steps_do(line, monkeypatch):
-    """The rate changes at every step, the first steps are skipped, and Paper 1 begins to mine."""
-    monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
-    changes = {"epochs": 4, "decay": "cosine"}
-    if line.startswith("asymmetric") and "own" in line:
-        changes["mining_after"] = 2
-    results = []
-    for graphed in (False, True):
-        trainer = trainer_on(CUDA, line, **changes, cuda_graphs=graphed)
-        assert trainer.graphed == graphed
-        terms = [result.terms for result in trainer.fit()]
-        results.append((terms, trainer.objective.state_dict(), trainer.scaler.get_scale()))
-    assert_close(*results, atol=1e-4, rtol=1e-3)
