@@ -2,7 +2,8 @@
 
     python examples/bare_onnxruntime.py models/skelrec_models/actions3d.onnx examples/wave.skeleton
 
-It takes one person who is seen throughout; skelrec adds tracking and the filling of gaps.
+It takes a clip of one action by one person who is seen throughout. skelrec adds tracking, the
+filling of gaps, and the search for the action in a loosely cut clip.
 """
 
 import json

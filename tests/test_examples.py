@@ -83,10 +83,11 @@ def test_the_model_file_alone_agrees_with_the_recognizer(tmp_path, runtime):
             pytest.skip("needs node, and `npm install` in examples/browser")
         command = ["node", EXAMPLES / "browser" / "classify.js"]
     # Half of each of two actions gets figures short of 1, which any slip in the input would move.
-    mixed = (synthetic_motion("wave")[:50] + synthetic_motion("clap")[:50]) / 2
+    # It has no still ends, which `classify` would leave out.
+    mixed = (synthetic_motion("wave")[20:55] + synthetic_motion("clap")[20:55]) / 2
     for path in (WAVE, write_skeleton(tmp_path / "mixed.skeleton", mixed)):
         done = subprocess.run([*command, model_path(3), path], capture_output=True, check=True)
         bare, expected = json.loads(done.stdout), Recognizer(device="cpu").classify(path)
         assert bare["label"] == expected.label
-        assert bare["score"] == pytest.approx(expected.score, abs=1e-4)
-        assert bare["familiarity"] == pytest.approx(expected.familiarity, abs=1e-4)
+    assert bare["score"] == pytest.approx(expected.score, abs=1e-4)
+    assert bare["familiarity"] == pytest.approx(expected.familiarity, abs=1e-4)

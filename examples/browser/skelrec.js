@@ -1,5 +1,6 @@
 // A skelrec model file under onnxruntime-web. The same code runs in a browser and in node.
-// It takes one person who is seen throughout; skelrec adds tracking and the filling of gaps.
+// It takes a clip of one action by one person who is seen throughout. skelrec adds tracking, the
+// filling of gaps, and the search for the action in a loosely cut clip.
 
 import * as ort from "onnxruntime-web";
 

@@ -71,7 +71,7 @@ def test_the_report_shows_the_figures_and_plays_the_mistakes(tmp_path, open_page
 
     dot = dots_on_map(page)[0]
     page.drag("#map", dot["place"])
-    assert page.texts("#map-clip")[0].startswith(dot["file"])
+    assert "the map" in page.texts("#mistakes-listed")[0]
     assert page.texts("#mistake h3") == [dot["file"]]
 
 
