@@ -28,7 +28,7 @@ from skelrec_models import model_path
 from skelrec_pretrain.importers import prepare
 from skelrec_pretrain.training.distributed import choose_device
 
-_DATA = "KARD, UI-PRMD, CMU, ACCAD, ReactIdle, game animations and synthetic motion"
+_DATA = "KARD, UI-PRMD, CMU, ACCAD, ReActIdle, game animations and synthetic motion"
 _CORES = os.cpu_count() or 1
 
 

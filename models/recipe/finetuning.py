@@ -6,10 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from recipe.classes import CLASSES
+from recipe.classes import BACKGROUND, CLASSES, ONGOING
 from recipe.editing import LAYOUT
 from recipe.performer import PSEUDO_CLASSES
 from recipe.takes import NO_LABEL
+from recipe.targets import by_label
 from recipe.windows import Batch
 from skelrec.model.info import POSTURES
 from skelrec_pretrain.encoders.embedder import Embedder
@@ -93,7 +94,7 @@ class FineTuning(nn.Module):
             "ranking": 0.3 * _cross_entropy(logits[:, :-1], known),
             "windows": 1.5 * _mean(misses.sum(1), weights),
             "posture": 0.3 * _cross_entropy(postures, targets.posture, smoothing=0.02),
-            "pseudo-classes": 0.4 * _mean(pseudo, targets.pseudo_class != NO_LABEL),
+            "pseudo-classes": 0.6 * _mean(pseudo, targets.pseudo_class != NO_LABEL),
             "contrast": self.contrast * self._contrast(embeddings, batch),
             "pose": 10 * functional.smooth_l1_loss(self.to_pose(late), batch.true_poses, beta=0.05),
         }
@@ -104,9 +105,14 @@ class FineTuning(nn.Module):
         instances = functional.normalize(self.to_instance(embeddings))
         rows = torch.arange(count, device=embeddings.device)
         twins = rows.roll(count // 2)
-        # Two cuts that both show the scene's action are no rivals, whatever their phase.
+        # Two cuts of a scene are rivals unless they nearly coincide, or show one class that goes on.
+        first, last = batch.bounds.unbind(1)
+        shared = last[:, None].minimum(last) - first[:, None].maximum(first)
+        spanned = last[:, None].maximum(last) - first[:, None].minimum(first)
+        goes_on = by_label([name in ONGOING + BACKGROUND for name in CLASSES], label) > 0
+        similar = (shared >= 0.75 * spanned) | (goes_on & (label[:, None] == label))
         same_scene = (rows[:, None] - rows) % (count // 4) == 0
-        alike = same_scene & (label[:, None] == label) & (twins[:, None] != rows)
+        alike = same_scene & similar & (twins[:, None] != rows)
         similarity = (instances @ instances.T / _TEMPERATURE).masked_fill(alike, -1e4)
         return functional.cross_entropy(similarity, twins)
 

@@ -34,7 +34,7 @@ class Effort:
     epochs: int = 14  # each shows four windows of every scene
     batch_size: int = 64  # in scenes
     learning_rate: float = 0.0025
-    contrast: float = 0.5  # the weight of the self-supervised term in fine-tuning
+    contrast: float = 0.8  # the weight of the self-supervised term in fine-tuning
     seed: int = 0
     start_from: str = ""  # an earlier build's fine-tuning.pt, of either model
 
