@@ -37,7 +37,7 @@ class Draws:
         return _constant(values, self.device)
 
 
-# A copy from the host cannot be part of a CUDA graph, so each constant is copied only once.
+# A copy from the host makes a GPU wait, so each constant is copied only once.
 @cache
 def _constant(values: tuple[float, ...], device: torch.device) -> Tensor:
     return torch.tensor(values, dtype=torch.float32, device=device)

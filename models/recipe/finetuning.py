@@ -63,9 +63,6 @@ class FineTuning(nn.Module):
         self.to_instance = nn.Linear(self.size, 128)
         self.to_pose = nn.Linear(width, 3 * len(LAYOUT))
 
-    def phase(self, epoch: int) -> None:
-        """Every epoch does the same work, so one CUDA graph serves them all."""
-
     def forward(self, batch: Batch, epoch: int) -> dict[str, Tensor]:
         encoder = cast(TemporalConvNet, self.embedder.encoders["joint"])
         features = encoder.features(self.embedder.normaliser(batch.joints)).clamp(-50, 50)

@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024) for the encoder's matrices, beside AdamW for everything else.
 
-torch's own Muon reads its learning rate on the host, so a CUDA graph cannot follow a schedule.
+torch's own Muon takes matrices alone, while `Trainer` steps one optimiser at one rate.
 """
 
 from collections.abc import Sequence

@@ -23,7 +23,7 @@ _REFERENCE_S = (0.4, 6.0)
 _DURATION_RANGE_S = (0.6, 8.0)
 # By dims: a clip is unknown if its cosine to every class is below this. Chosen on the public
 # sets' training sides, as the model card says.
-KNOWN_COSINE = {2: 0.5, 3: 0.5}
+KNOWN_COSINE = {2: 0.48, 3: 0.39}
 
 
 class Shipped(nn.Module):

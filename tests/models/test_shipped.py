@@ -56,7 +56,9 @@ def test_a_set_of_an_exercise_is_one_event(layout, label):
 
 
 def test_a_fall_is_reported_once_while_the_person_still_lies_there(layout):
-    motion = np.pad(perform(floor.fall, np.random.default_rng(0)), [(60, 120), (0, 0), (0, 0)], "edge")
+    motion = np.pad(
+        perform(floor.fall, np.random.default_rng(0)), [(60, 120), (0, 0), (0, 0)], "edge"
+    )
     events = list(Recognizer().find_events(filmed(motion, layout), layout=layout))
     assert [event.label for event in events] == ["fall"]
     assert events[0].given_s < len(motion) / 30 - 3
@@ -67,6 +69,6 @@ def test_one_pose_gives_the_posture(layout):
     scripts = (ACTIONS["stand"], ACTIONS["sit"], floor.lie)
     poses = np.array([filmed(perform(one, np.random.default_rng(0)), layout)[0] for one in scripts])
     poses = map_joints(poses, LAYOUTS[layout], model.info.layout)
-    joints = np.repeat(poses[:, None, None], model.info.frames, axis=1)
+    joints = np.repeat(poses[:, None, None], model.info.frames, axis=1).astype(np.float32)
     found = model.posture(joints, np.ones(3, np.float32)).argmax(axis=1)
     assert [POSTURES[index] for index in found] == ["standing", "sitting", "lying"]

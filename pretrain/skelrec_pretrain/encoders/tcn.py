@@ -1,8 +1,8 @@
 """A small temporal convolution net: the encoder of the shipped models.
 
 Slices, sums and shifts are written as products with constant matrices, because onnxruntime is
-several times faster on long rows than on triples. No step copies anything from the host, so a
-CUDA graph can capture it.
+several times faster on long rows than on triples. No step copies anything from the host, which
+would make a GPU wait.
 """
 
 import math
