@@ -22,6 +22,7 @@ KINECT_V2 |= {"right_shoulder": 8, "right_elbow": 9, "right_wrist": 10}
 KINECT_V2 |= {"left_hip": 12, "left_knee": 13, "left_ankle": 14}
 KINECT_V2 |= {"right_hip": 16, "right_knee": 17, "right_ankle": 18}
 
+onnxruntime.set_default_logger_severity(3)  # It would warn of constants that only `fit` reads.
 session = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"])
 info = json.loads(session.get_modelmeta().custom_metadata_map["skelrec"])
 

@@ -88,6 +88,6 @@ def test_the_model_file_alone_agrees_with_the_recognizer(tmp_path, runtime):
     for path in (WAVE, write_skeleton(tmp_path / "mixed.skeleton", mixed)):
         done = subprocess.run([*command, model_path(3), path], capture_output=True, check=True)
         bare, expected = json.loads(done.stdout), Recognizer(device="cpu").classify(path)
-        assert bare["label"] == expected.label
+        assert (bare["label"], done.stderr) == (expected.label, b"")
     assert bare["score"] == pytest.approx(expected.score, abs=1e-4)
     assert bare["familiarity"] == pytest.approx(expected.familiarity, abs=1e-4)

@@ -8,7 +8,9 @@ export class Model {
   /** Loads a model from the bytes (a Uint8Array) of its .onnx file. */
   static async load(bytes) {
     const info = readInfo(bytes);
-    return Object.assign(new Model(), { info, session: await ort.InferenceSession.create(bytes) });
+    // A model holds constants that only `fit` reads, and onnxruntime would warn of each.
+    const session = await ort.InferenceSession.create(bytes, { logSeverityLevel: 3 });
+    return Object.assign(new Model(), { info, session });
   }
 
   /**

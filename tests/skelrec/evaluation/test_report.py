@@ -111,8 +111,9 @@ def test_the_tables_hide_nothing_and_the_map_takes_taps_and_keys(large_report, o
         assert page.in_sight(".stage canvas")
 
     page.each("#map", "one.focus()")
+    page.press(Keys.LEFT)
     before = page.texts("#map-clip")
-    page.press(Keys.LEFT, Keys.UP)
+    page.press(Keys.RIGHT)
     assert page.texts("#map-clip") != before
     page.press("n", "n", Keys.ENTER)
     assert page.texts("#map-clip")[0].startswith(page.texts("#mistake h3")[0] + ":")
