@@ -26,6 +26,11 @@ _DURATION_RANGE_S = (0.6, 8.0)
 KNOWN_COSINE = {2: 0.48, 3: 0.39}
 
 
+# A missed fall costs more than a false one. And once a score has reached 1, no later window can
+# beat it, so the stream stops waiting.
+_URGENT_GAIN = 1.8
+
+
 class Shipped(nn.Module):
     """The encoder and its heads, with the outputs of a model file."""
 
@@ -36,6 +41,8 @@ class Shipped(nn.Module):
         self.normaliser, self.encoders = embedder.normaliser, embedder.encoders
         self.heads, self.size, self.mean = trained.heads, trained.size, nn.Parameter(mean)
         self.known_cosine = KNOWN_COSINE[embedder.layout.dims]
+        gains = [_URGENT_GAIN if kind.urgent_s else 1.0 for kind in CLASSES.values()]
+        self.gains = nn.Parameter(torch.tensor(gains))
 
     def forward(self, joints: Tensor, duration_s: Tensor) -> tuple[Tensor, ...]:
         encoder = cast(TemporalConvNet, self.encoders["joint"])
@@ -44,7 +51,8 @@ class Shipped(nn.Module):
         cosines, windows, postures = self.heads(embeddings[:, : self.size], late)
         scores = (cosines * SCALE).softmax(1)
         familiarity = ((cosines.amax(1) - self.known_cosine) * SCALE).sigmoid()
-        return embeddings - self.mean, scores, familiarity, windows.sigmoid(), postures.softmax(1)
+        window_scores = (windows.sigmoid() * self.gains).clamp(max=1)
+        return embeddings - self.mean, scores, familiarity, window_scores, postures.softmax(1)
 
 
 @torch.no_grad()
