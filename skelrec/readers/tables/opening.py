@@ -1,6 +1,7 @@
 """Opening any table as text: a workbook or a Parquet file is written out as CSV first."""
 
 import csv
+import errno
 import io
 import warnings
 import zipfile
@@ -16,6 +17,7 @@ from skelrec.errors import RecordingError
 
 CONVERTED_SUFFIXES = (".xlsx", ".parquet")
 _HEAD_ROWS = 200
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 LineTest = Callable[[str], bool]
 
@@ -28,21 +30,28 @@ def open_table(path: Path, is_wanted: LineTest, only_head: bool = False) -> Iter
         with open_spreadsheet_text(path) as file:
             yield file
         return
-    from tempfile import TemporaryFile
+    from tempfile import TemporaryFile, gettempdir
 
     texts = _sheet_texts(path, is_wanted) if suffix == ".xlsx" else _parquet_texts(path)
-    with TemporaryFile("w+", encoding="utf-8") as file:
+    # Without a buffer, a full disk shows in the write and not once more in closing the file.
+    with TemporaryFile(buffering=0) as raw:
         try:
             with warnings.catch_warnings(action="ignore"):
-                size = 0
                 for text in islice(texts, 1 if only_head else None):
-                    _check_unpacked(path, size := size + file.write(text))
+                    data = text.encode()
+                    while data:
+                        data = data[raw.write(data) :]
+                    _check_unpacked(path, raw.tell())
         except RecordingError:
             raise
         except Exception as error:  # the libraries pass on errors of many kinds
+            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                cause = f"cannot be unpacked into {gettempdir()}: {error.strerror}"
+                raise RecordingError(f"{path}: {cause}") from error
             raise RecordingError(f"{path}: not a whole {suffix} file ({error})") from error
-        file.seek(0)
-        yield file
+        raw.seek(0)
+        with open(raw.fileno(), encoding="utf-8", closefd=False) as file:
+            yield file
 
 
 def _check_unpacked(path: Path, size: int) -> None:

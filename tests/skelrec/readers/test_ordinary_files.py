@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -107,6 +108,14 @@ def test_a_workbook_is_read_from_its_sheet_of_positions(tmp_path):
     write_workbook(tmp_path / "a.marks.xlsx", marks=[["Start", "End", "Label"], [0, 0.5, "wave"]])
     assert list(find_recordings([tmp_path])) == [path]
     assert [mark.label for mark in read_marks(path, read(path))] == ["wave"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_is_not_blamed_on_the_workbook(tmp_path, monkeypatch):
+    path = write_workbook(tmp_path / "a.xlsx", data=[HEADER, *ROWS[:2]])
+    monkeypatch.setattr("tempfile.TemporaryFile", partial(open, "/dev/full", "r+b"))
+    with pytest.raises(RecordingError, match=r"a\.xlsx: cannot be unpacked into .*No space"):
+        read(path)
 
 
 def test_a_workbook_of_two_recordings_is_refused(tmp_path):

@@ -149,11 +149,11 @@ def test_the_quick_check_accepts_nothing_that_the_full_one_faults(seed, noise, u
 
 
 def test_a_clip_that_is_known_with_other_axes_gets_the_option_as_its_reason():
-    clap = synthetic_motion("clap", 0)
-    recognizer, turned = Recognizer(device="cpu", threads=1), in_axes(clap - clap[0, 0] + 9, "z")
+    squat = SQUAT - SQUAT[0, 0] + 9
+    recognizer, turned = Recognizer(device="cpu", threads=1), in_axes(squat, "z")
     prediction = recognizer.classify(turned)
-    assert prediction.label is None and "--up z it is hand clap" in prediction.reason
-    assert recognizer.classify(turned, up="z").label == "hand clap"
+    assert prediction.label is None and "--up z it is squat" in prediction.reason
+    assert recognizer.classify(turned, up="z").label == "squat"
 
 
 @pytest.mark.parametrize(
