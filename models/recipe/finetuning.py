@@ -102,7 +102,7 @@ class FineTuning(nn.Module):
         instances = functional.normalize(self.to_instance(embeddings))
         rows = torch.arange(count, device=embeddings.device)
         twins = rows.roll(count // 2)
-        # Two cuts of a scene are rivals unless they nearly coincide, or show one class that goes on.
+        # Two cuts of a scene are rivals unless they nearly coincide, or show one ongoing class.
         first, last = batch.bounds.unbind(1)
         shared = last[:, None].minimum(last) - first[:, None].maximum(first)
         spanned = last[:, None].maximum(last) - first[:, None].minimum(first)
