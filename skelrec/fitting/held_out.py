@@ -1,6 +1,7 @@
 """Streaming the scenes that a head learned from, each stretch with a head that never saw it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from skelrec.motion.clipset import ClipSet
 from skelrec.motion.marks import Mark
 from skelrec.streaming.decoder import Decoder, Rules
 from skelrec.streaming.events import Event
+from skelrec.streaming.history import History
 from skelrec.streaming.intake import TICK_S
 from skelrec.streaming.matching import Match, match_events
 
@@ -44,27 +46,47 @@ def held_out_matches(
             for action, (start_s, end_s) in zip(scene.actions, scene.spans_s.tolist(), strict=True)
             if start_s < last_s
         ]
+        marks = _without_breaks(marks, learned.info.ongoing, rules.settings.tracing_s)
         ticks_s = np.arange(first_s + TICK_S, last_s + 2 * TICK_S, TICK_S)
         matches += match_events(list(_events(base, learned, rules, scene, ticks_s)), marks)
         progress(done, len(chosen), "streaming held-out actions")
     return [match for match in matches if match.label in tested]
 
 
+def _without_breaks(marks: list[Mark], ongoing: tuple[str, ...], break_s: float) -> list[Mark]:
+    """Join the pieces of an ongoing action, since a stream rightly gives them as one event."""
+    joined = marks[:1]
+    for mark in marks[1:]:
+        last = joined[-1]
+        if mark.label == last.label in ongoing and mark.start_s - last.end_s < break_s:
+            joined[-1] = replace(last, end_s=mark.end_s)
+        else:
+            joined.append(mark)
+    return joined
+
+
 def _events(
     base: Model, learned: Learned, rules: Rules, scene: MarkedScene, ticks_s: Times
 ) -> Iterator[Event]:
     decoder, last = Decoder(0, rules, float(scene.clip.time_s[0])), len(ticks_s) - 1
+    joints, time_s = scene.clip.joints[:, 0], scene.clip.time_s
+    history, edges = (
+        History(0, joints, 0, rules.settings.still),
+        np.r_[0, time_s.searchsorted(ticks_s)],
+    )
     for ticks in batched(range(len(ticks_s)), _TICKS_A_BATCH):
         due = [rules.due(tick, final=tick == last) for tick in ticks]
         counts = list(map(len, due))
         length_s = rules.plan.lengths_s[[index for own in due for index in own]]
         start_s = ticks_s[ticks].repeat(counts) - length_s
-        joints = windows_of(scene.clip, start_s, length_s, base.info.frames)
-        features = learned.head.whitening.features(base.embed(joints, length_s.astype(np.float32)))
+        windows = windows_of(scene.clip, start_s, length_s, base.info.frames)
+        embeddings = base.embed(windows, length_s.astype(np.float32))
         folds = learned.folds[scene.nearest(start_s + length_s / 2)]
-        scores = np.zeros((len(features), len(rules.names)), np.float32)
-        for fold, windows in learned.fold_windows.items():
-            scores[folds == fold] = windows(features[folds == fold])[:, :-1].clip(0, 1)
+        scores = np.zeros((len(embeddings), len(rules.names)), np.float32)
+        for fold, head in learned.fold_heads.items():
+            scores[folds == fold] = head.window_scores(embeddings[folds == fold])
         for tick, own, rows in zip(ticks, due, np.split(scores, np.cumsum(counts)), strict=False):
-            decoder.observe(ticks_s[tick], own, rows)
+            if len(time_s[frames := slice(edges[tick], edges[tick + 1])]):
+                history.add(joints[frames], time_s[frames])
+            decoder.observe(ticks_s[tick], own, rows, history.rested_s)
             yield from decoder.events(ticks_s[tick], final=tick == last)

@@ -10,7 +10,7 @@ from skelrec.motion.geometry import body_size, mean_seen, squared_length
 
 _STILL = 0.25  # in body sizes: the furthest that a joint strays in a held pose
 _PERIODIC, _STEP_S = 0.28, 0.1
-_UNIFORM, _LONG_S = 0.75, 3.0
+_UNIFORM, _LONG_S = 0.85, 3.0
 _STRETCHES = ((0.15, 0.5), (0.5, 0.85))
 _CLIPS_A_CLASS = 20
 

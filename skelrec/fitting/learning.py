@@ -28,9 +28,8 @@ from skelrec.model.windows import WindowPlan
 from skelrec.motion.clipset import ClipSet
 
 _BATCH = 256
-_FLAT = 0.0
 _VERSIONS_IN_ALL, _MOST_VERSIONS = 2400, 32
-_WINDOWS_AN_ACTION, _WINDOWS_A_CLASS, _WINDOWS = 100, 60, (1500, 6000)
+_WINDOWS_AN_ACTION, _WINDOWS_A_CLASS, _WINDOWS = 150, 60, (1500, 8000)
 _SPLICED_ACTIONS = (60, 1200)
 _IMPROVISED, _EXAMPLES_A_CLASS = 500, 16
 # The strongest versions stand for strangers, so that a model of one person's clips accepts others.
@@ -39,13 +38,13 @@ _STRENGTHS = (0.9, 2.4)
 # the factor, it may be quicker than all of them by the first time, down to the second.
 _TEMPO_RANGE, _BRISKER_S, _BRISK_S = 2.6, 0.5, 0.55
 # A window seldom fits a brief action exactly, so those score less: a gain by duration in seconds.
-_GAINS = (1.5, 4.0), (1.15, 0.97)
-_CLIP_PENALTY, _WINDOW_PENALTY = 3.0, 1.0
+_GAINS = (1.5, 4.0), (1.25, 1.0)
+_CLIP_PENALTY, _WINDOW_PENALTY = 3.0, 3.0
 # The reference sample is of other sensors, so at full weight it would teach the sensor.
 _CLIP_REFERENCE_WEIGHT, _WINDOW_REFERENCE_WEIGHT = 0.05, 0.5
 # A typical held-out clip is this many times as like its class as the limit of unknown asks, and a
 # typical held-out window of a whole action gets this score.
-_TYPICAL_LIKENESS, _TYPICAL_SCORE = 1.9, 0.5
+_TYPICAL_LIKENESS, _TYPICAL_SCORE = 1.86, 0.5
 
 
 class Learned(NamedTuple):
@@ -55,7 +54,7 @@ class Learned(NamedTuple):
         folds: each action's fold.
         familiar: whether each action was known when it was held out.
         scenes: marked recordings if every class has some, and otherwise spliced clips.
-        fold_windows: for each fold, `Head.windows` as it was learned without that fold.
+        fold_heads: for each fold, the head as it was learned without that fold.
     """
 
     info: ModelInfo
@@ -66,7 +65,7 @@ class Learned(NamedTuple):
     duplicates: int
     scenes: list[MarkedScene]
     scenes_are_real: bool
-    fold_windows: dict[int, Affine]
+    fold_heads: dict[int, Head]
 
 
 def learn_head(
@@ -96,7 +95,7 @@ def learn_head(
     lesson = _Lesson(base, actions, np.random.default_rng(0), effort, progress)
     versions = lesson.versions(joints, duration_s)
     folds = assign_folds(versions[:, 0], labels, actions.subjects)
-    logits, held_out = ranking_of(versions, labels, folds, len(names), ranking)
+    logits, held_out, fold_logits = ranking_of(versions, labels, folds, len(names), ranking)
 
     others = lesson.improvised(joints, duration_s)
     rows = versions.reshape(-1, versions.shape[2])
@@ -107,7 +106,7 @@ def learn_head(
     clip_ridge, window_ridge = Ridge(_CLIP_PENALTY), Ridge(_WINDOW_PENALTY)
     targets = np.eye(len(names), dtype=np.float32)[labels].repeat(versions.shape[1], axis=0)
     clip_ridge.add(whitening.features(rows), targets, folds.repeat(versions.shape[1]))
-    negatives = [(others, 1.0, 1.0), (lesson.flattened(joints, duration_s), _FLAT, 1.0)]
+    negatives = [(others, 1.0, 1.0), (lesson.flattened(joints, duration_s), 0.0, 1.0)]
     for embeddings, classes in references:
         stays = np.isin(classes, list(kept))
         negatives += [
@@ -158,7 +157,12 @@ def learn_head(
         len({max(pair) for pair in duplicate_pairs(versions[:, 0])}),
         real if covered else joined,
         covered,
-        {fold: linear.scaled(gains) for fold, linear in fold_windows.items()},
+        {
+            fold: replace(
+                head, ranking=fold_logits.get(fold, logits), windows=windows.scaled(gains)
+            )
+            for fold, windows in fold_windows.items()
+        },
     )
 
 

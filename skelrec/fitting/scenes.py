@@ -15,7 +15,7 @@ _PAUSE_S, _QUICK_PAUSE_S, _QUICK_SHARE = (0.2, 2.0), 0.15, 0.15
 _SHORTEST_EASE_S = 0.4
 _EDGE_JITTER = 0.14  # the deviation of each end of a window near an action, over its length
 _NEAR_SHARE = 0.4
-_PART, _WHOLE = 0.3, 0.8  # the overlaps at which a window's target is 0 and 1
+_PART, _WHOLE = 0.38, 0.82  # the overlaps at which a window's target is 0 and 1
 
 
 class MarkedScene(NamedTuple):

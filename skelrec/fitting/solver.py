@@ -39,10 +39,11 @@ def solve_linear(embeddings: Floats, labels: Ints, classes: int | None = None) -
 
 def ranking_of(
     embeddings: Floats, labels: Ints, folds: Ints, classes: int, given: Linear | None = None
-) -> tuple[Affine, HeldOut]:
+) -> tuple[Affine, HeldOut, dict[int, Affine]]:
     """Return calibrated logits for (clips, versions, embedding), of which version 0 is the clip.
 
-    A `given` head keeps its order of the classes, and is only calibrated.
+    A `given` head keeps its order of the classes, and is only calibrated. The last result
+    holds the logits as they were learned without each fold.
     """
     clips, versions, size = embeddings.shape
     centre, masks = embeddings[:, 0].mean(axis=0), [folds == fold for fold in np.unique(folds)]
@@ -54,18 +55,24 @@ def ranking_of(
     ]
     weight, bias = given or _discriminant(_Moments.total(parts), clips)
     logits, tested = embeddings[:, 0] @ weight + bias, np.zeros(clips, bool)
+    by_fold = {}
     for index, mask in enumerate(masks if len(masks) > 1 else []):
         rest = _Moments.total(parts[:index] + parts[index + 1 :])
         if (chosen := mask & (rest.counts[labels] > 0)).any():
-            fold_weight, fold_bias = given or _discriminant(rest, int((~mask).sum()))
-            logits[chosen] = embeddings[chosen, 0] @ fold_weight + fold_bias
+            linear = Affine(*(given or _discriminant(rest, int((~mask).sum()))))
+            by_fold[int(folds[mask][0])], logits[chosen] = linear, linear(embeddings[chosen, 0])
             tested |= chosen
     counted = tested if tested.any() else ~tested
     factor = calibrated(logits[counted], labels[counted])
     scores = np.exp((logits - logits.max(axis=1, keepdims=True)) * factor)
     scores /= scores.sum(axis=1, keepdims=True)
     # An absent class has a bias of minus infinity, which a model file must not hold.
-    return Affine(weight * factor, np.maximum(bias * factor, -1e30)), HeldOut(scores, tested)
+    whole = Affine(weight * factor, np.maximum(bias * factor, -1e30))
+    return (
+        whole,
+        HeldOut(scores, tested),
+        {fold: one.scaled(factor) for fold, one in by_fold.items()},
+    )
 
 
 def whitening_of(embeddings: Floats) -> Whitening:
@@ -91,6 +98,8 @@ class Ridge:
     def add(
         self, features: Floats, targets: Floats, folds: Ints | int = -1, weight: float = 1
     ) -> None:
+        if not weight:
+            return
         rows = np.column_stack([features, np.ones(len(features), np.float32)])
         folds = np.broadcast_to(folds, len(rows))
         for fold in np.unique(folds).tolist():

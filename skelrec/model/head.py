@@ -47,7 +47,7 @@ class Head:
 
     scores        = softmax(ranking(embedding))
     familiarity   = sigmoid(SHARPNESS * (scores · clips(x) - 1))
-    window_scores = clip(windows(x), 0, 1)
+    window_scores = clip(windows(x), 0, 1) * sqrt(scores)
 
     `windows` has one more output than there are classes: the share of the window that any of them
     fills. It silences a base model's classes while one of the added ones is under way.
@@ -59,3 +59,10 @@ class Head:
     clips: Affine
     windows: Affine
     examples: tuple[Floats, Ints]
+
+    def window_scores(self, embeddings: Floats) -> Floats:
+        logits = self.ranking(embeddings)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        scores = self.windows(self.whitening.features(embeddings))[:, :-1].clip(0, 1)
+        scores *= np.sqrt(odds / odds.sum(axis=1, keepdims=True))
+        return scores

@@ -115,7 +115,7 @@ def _head_nodes(node: Builder, head: Head) -> tuple[str, str, str, str]:
     familiarity = node("Sigmoid", node("Mul", node("Sub", likeness, 1.0), SHARPNESS))
     sizes = [len(head.ranking.bias), 1]
     window_scores, filled = node.several(2, "Split", node("Clip", windows, 0.0, 1.0), sizes, axis=1)
-    return scores, familiarity, window_scores, filled
+    return scores, familiarity, node("Mul", window_scores, node("Sqrt", scores)), filled
 
 
 def _joined_nodes(

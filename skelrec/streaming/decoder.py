@@ -84,7 +84,7 @@ class Decoder:
         self._ongoing: dict[int, Proposal] = {}  # with a score of 0 until a window confirms it
         self._given: list[Proposal] = []
         self._shown: Proposal | None = None
-        self._traced_s = -math.inf
+        self._traced_s = self._stopped_s = -math.inf
 
     @property
     def is_following(self) -> bool:
@@ -99,6 +99,7 @@ class Decoder:
         Once the person rests, the long windows that still hold an ongoing action do not prolong it.
         """
         rules = self._rules
+        self._stopped_s = end_s - rested_s if rested_s else -math.inf
         sustained = rules.threshold * rules.settings.sustain_share
         fitting = scores * rules.plan.fits[lengths]
         labels, bests = fitting.argmax(axis=1).tolist(), fitting.max(axis=1).tolist()
@@ -114,7 +115,7 @@ class Decoder:
                 if not any(self._loses(window, event) for event in self._given):
                     under_way.append(window)
                     if score > rules.threshold:
-                        self._propose(window, rested_s > rules.pauses_s[label])
+                        self._propose(window, rested_s)
         self._show(under_way, end_s)
 
     def hold(self, end_s: float) -> None:
@@ -136,12 +137,14 @@ class Decoder:
             ongoing = one.label in rules.ongoing
             wait_s = rules.wait_s(rules.settings.tracing_s if ongoing else one.length_s)
             waiting = not final and now_s - one.scored_s < wait_s - TICK_S / 2
+            waiting &= ongoing or one.score < 1  # Nothing can beat a full score.
             beaten = any(self._loses(one, other) for other in (*standing, *self._given))
+            waiting |= not (final or beaten or ongoing) and self._may_be_in_a_set(one)
             if one.score and not beaten:
                 standing.append(one)
             if not waiting:
                 if ongoing:
-                    del self._ongoing[one.label]
+                    self._close(one)
                 else:
                     self._proposals.remove(one)
                 if one.score and not beaten:
@@ -158,19 +161,38 @@ class Decoder:
             return None
         return self._event(shown, now_s)
 
+    def _may_be_in_a_set(self, one: Proposal) -> bool:
+        """A set's known end lags by half a window, so what happens there has to wait for it."""
+        rules = self._rules
+        return any(
+            other.score > one.score and rules.pauses_s[label] > rules.settings.wait_s
+            for label, other in self._ongoing.items()
+        )
+
+    def _close(self, action: Proposal) -> None:
+        del self._ongoing[action.label]
+        # Lowering the hand after a wave is part of the wave.
+        if 0 < self._stopped_s - action.end_s < self._rules.settings.tracing_s:
+            action.end_s = self._stopped_s
+        if action.score and self._shown and self._shown.label == action.label:
+            self._shown.scored_s = min(self._shown.scored_s, action.end_s)
+
     def _trace(self, labels: set[int], middle_s: float, end_s: float) -> None:
         # A window shows an action once that fills half of it, so its middle marks the edges.
         for label in labels:
             new = Proposal(label, 0.0, middle_s, middle_s, end_s)
             self._ongoing.setdefault(label, new).cover(middle_s, middle_s, end_s)
 
-    def _propose(self, window: Proposal, resting: bool) -> None:
+    def _propose(self, window: Proposal, rested_s: float) -> None:
         if window.label not in self._rules.ongoing:
             self._proposals.append(window)
             return
         inset_s = window.length_s * self._rules.settings.overlap_share
         span = window.start_s + inset_s, window.end_s - inset_s, window.end_s
         action = self._ongoing.setdefault(window.label, Proposal(window.label, 0.0, *span))
+        # One repetition is over after a shorter rest than a set of them is.
+        pause_s = action.length_s * self._rules.settings.pause_share / 2
+        resting = rested_s > min(pause_s, self._rules.pauses_s[window.label])
         if window.score > action.score:
             action.score = window.score
             action.cover(span[0], span[1], action.scored_s if resting else window.end_s)

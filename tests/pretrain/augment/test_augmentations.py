@@ -20,7 +20,8 @@ EVERY = {
     "turn": partial(spatial.turn, degrees=90),
     "crop_resize": lambda x: temporal.crop_resize(x, torch.full((len(x),), 16.0), 16, 0.2, 1),
     "restyle": partial(
-        pipelines.restyle, config=AsymmetricConfig(posture=1, drift=1, swing=0.5, stretch=0.5, warp=0.3)
+        pipelines.restyle,
+        config=AsymmetricConfig(posture=1, drift=1, swing=0.5, stretch=0.5, warp=0.3),
     ),
     "local": partial(pipelines.local, config=PAPER_2),
     "extreme": partial(pipelines.extreme, mirror=MIRROR, config=PAPER_2),

@@ -55,8 +55,14 @@ def all_found(actions, *arguments, **keywords):
     return EventScores.of(match_events(events, marks, 0.5)).f1 == 1
 
 
+def unsure(name, end_s):
+    return 0.95
+
+
 def steady_through_a_set(chosen):
-    shown = decoded([("kick", 2 + 2.2 * n, 3.8 + 2.2 * n) for n in range(12)], chosen)[1]
+    shown = decoded([("kick", 2 + 2.2 * n, 3.8 + 2.2 * n) for n in range(12)], chosen, gain=unsure)[
+        1
+    ]
     return sum(one != other for one, other in pairwise(shown)) == 2
 
 
@@ -104,11 +110,14 @@ NEEDS = {
         lambda chosen: decoded([("walk", 2, 22)], chosen)[0][0].given_s < 24.5,
     ),
     "ongoing_s": ((30.0, 30.0), lambda chosen: all_found([("walk", 2, 4.5)], chosen)),
-    "wait_s": (3.0, lambda chosen: decoded([("kick", 2, 3.5)], chosen)[0][0].given_s < 4.1),
+    "wait_s": (
+        3.0,
+        lambda chosen: decoded([("kick", 2, 3.5)], chosen, gain=unsure)[0][0].given_s < 4.1,
+    ),
     "wait_share": (0.0, scores_long_windows_seldom),
     "overlap_share": (
         0.9,
-        lambda chosen: all_found([("kick", 2, 5.5)], chosen),
+        lambda chosen: all_found([("kick", 2, 5.6)], chosen, 0.3),
     ),
     "overruled_share": (0.0, kick_after_false_start),
     "sustain_share": (1.0, walk_through_a_dip),
