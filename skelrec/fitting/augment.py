@@ -16,7 +16,6 @@ from skelrec.layouts.anatomy import TORSO
 from skelrec.motion.clips import blend_frames
 from skelrec.motion.geometry import body_size, rotations, squared_length, transformed
 
-
 _ROUND = 0.35  # the least variance across a movement, over that along it
 
 

@@ -1,6 +1,7 @@
 """Turning a tool's axes into skelrec's: 3D right-handed with y up, 2D with y down."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -53,18 +54,27 @@ class Axes:
 STANDARD_AXES = {3: Axes("y"), 2: Axes("-y")}
 
 
+class Evidence(IntEnum):
+    """How strongly a body speaks for other axes than the usual ones."""
+
+    NONE = 0  # It is upright, but so is a push-up in a picture on its side.
+    SLIGHT = 1  # It is upright for part of the time, or only the handedness is in doubt.
+    POSSIBLE = 2  # It is hardly ever upright, and may well be on the floor.
+    LIKELY = 3
+    CLEAR = 4
+
+
 class OtherAxes(NamedTuple):
     """Axes that a source may have instead of those with which it was read.
 
     Attributes:
         options: the reading options that say so.
         matrix: the joints would be `joints @ matrix`.
-        is_likely: the body speaks for them, and does not merely allow them.
     """
 
     options: str
     matrix: Floats
-    is_likely: bool
+    evidence: Evidence
 
 
 @dataclass(frozen=True)
@@ -90,13 +100,20 @@ class Conversion:
     def matrix(self, dims: int) -> Floats:
         return _matrix(self, dims)
 
-    def towards(self, axes: Axes, is_likely: bool, dims: int) -> OtherAxes:
+    def towards(self, axes: Axes, evidence: Evidence, dims: int) -> OtherAxes:
         """Return the change from these axes to others."""
         options = [f"--up {axes.up}"] * (axes.up != self.axes.up or dims == 2)
         if axes.left_handed != (self.axes.left_handed and dims == 3):
             options.append("--left-handed" if axes.left_handed else "--right-handed")
         matrix = np.linalg.inv(self.matrix(dims)) @ replace(self, axes=axes).matrix(dims)
-        return OtherAxes(" ".join(options), matrix, is_likely)
+        return OtherAxes(" ".join(options), matrix, evidence)
+
+
+@lru_cache(maxsize=64)
+def picture_turns(conversion: Conversion) -> tuple[OtherAxes, ...]:
+    """Return the three other ways up that any picture may have."""
+    ups = (up for up in _TURNS[2] if up != conversion.axes.up)
+    return tuple(conversion.towards(Axes(up), Evidence.NONE, 2) for up in ups)
 
 
 @lru_cache(maxsize=64)

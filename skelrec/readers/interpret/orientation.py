@@ -4,14 +4,13 @@ Someone who lies down looks like someone who stands along another axis, so the t
 holds unless the body clearly contradicts it.
 """
 
-from enum import IntEnum
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from skelrec.base.arrays import Floats, median
-from skelrec.layouts.axes import Axes
+from skelrec.layouts.axes import Axes, Evidence
 from skelrec.readers.interpret.body import Body, spread
 from skelrec.readers.options import ReadOptions
 
@@ -24,14 +23,7 @@ _UPS = {
     for dims in (2, 3)
 }
 _UPRIGHT, _PLUMB = 0.7, 0.94  # cosines of the trunk's lean
-
-
-class Evidence(IntEnum):
-    """How strongly a body speaks for other axes than the usual ones."""
-
-    POSSIBLE = 0
-    LIKELY = 1
-    CLEAR = 2
+_SELDOM = 0.2  # of the poses
 
 
 class Convention(NamedTuple):
@@ -51,10 +43,10 @@ class Convention(NamedTuple):
 
 
 class Orientation(NamedTuple):
-    """The axes to read with, others that may be right and whether that is likely, and notes."""
+    """The axes to read with, others that may be right with the evidence for them, and notes."""
 
     axes: Axes
-    others: tuple[tuple[Axes, bool], ...] = ()
+    others: tuple[tuple[Axes, Evidence], ...] = ()
     notes: tuple[str, ...] = ()
 
 
@@ -88,11 +80,11 @@ def orient(body: Body, options: ReadOptions, convention: Convention) -> Orientat
     elif body.dims == 3 and axes.left_handed != stated.left_handed:
         own, other = ("left", "right") if axes.left_handed else ("right", "left")
         notes += (f"the axes are taken as {own}-handed (--{other}-handed)",)
-    is_likely = evidence >= Evidence.LIKELY
-    if is_likely and best != axes.up:
+    if evidence >= Evidence.LIKELY and best != axes.up:
         option = f"--up {best}" + " --left-handed" * (body.dims == 2 and hands(best)[0])
         notes += (f"the body is never upright; if it in fact stands, pass {option}",)
-    return Orientation(axes, tuple((one, is_likely and one.up != axes.up) for one in others), notes)
+    doubts = tuple((one, evidence if one.up != axes.up else Evidence.SLIGHT) for one in others)
+    return Orientation(axes, doubts, notes)
 
 
 def _reflections(body: Body, up: str, convention: Convention) -> list[bool]:
@@ -151,7 +143,8 @@ def _find_up(body: Body, convention: Convention) -> tuple[str, Evidence]:
     if is_told and span == "trunk" and not _is_propped(body, ups[usual]):
         return first, Evidence.CLEAR
     if shares[usual] or shares[best] < 0.5:
-        return first if shares[first] else usual, Evidence.POSSIBLE
+        evidence = Evidence.SLIGHT if shares[usual] > _SELDOM else Evidence.POSSIBLE
+        return first if shares[first] else usual, evidence
     if first != best and shares[best] < 0.9:
         return first, Evidence.POSSIBLE
     is_common = best in convention.other_ups

@@ -13,7 +13,7 @@ from skelrec.base.arrays import Floats, Ids, Times
 from skelrec.base.limits import check_size
 from skelrec.errors import LayoutError, RecordingError
 from skelrec.layouts import LAYOUTS, Layout, get_layout
-from skelrec.layouts.axes import Conversion, OtherAxes
+from skelrec.layouts.axes import Conversion, Evidence, OtherAxes, picture_turns
 from skelrec.motion.recording import Recording
 from skelrec.readers.interpret.body import Body, spread
 from skelrec.readers.interpret.joint_order import Order, orders_of
@@ -72,7 +72,8 @@ class Interpretation:
     @property
     def is_doubtful(self) -> bool:
         """Whether more frames may yet show other axes."""
-        return any(other.is_likely or self.reading.layout.dims == 3 for other in self.other_axes)
+        least = Evidence.SLIGHT if self.reading.layout.dims == 3 else Evidence.LIKELY
+        return any(other.evidence >= least for other in self.other_axes)
 
     def reads_like(self, other: "Interpretation") -> bool:
         own, others = (
@@ -149,6 +150,8 @@ def interpret(poses: Poses, options: ReadOptions) -> Interpretation:
         notes += () if aspect else (_ASPECT_NOTE,)
     conversion = Conversion(orientation.axes, options.mirrored, aspect or 1.0)
     others = tuple(conversion.towards(*other, layout.dims) for other in orientation.others)
+    if layout.dims == 2 and not (options.up or poses.trusted):
+        others += picture_turns(conversion)
     return Interpretation(reading, conversion, others, notes + reading.notes + orientation.notes)
 
 
