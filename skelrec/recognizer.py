@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import batched, groupby
 from typing import TYPE_CHECKING, Unpack
 
 from skelrec.base.arrays import Floats
 from skelrec.base.files import PathLike
-from skelrec.base.parallel import batched, map_in_processes
+from skelrec.base.parallel import map_in_processes
 from skelrec.errors import OnError, SkelrecError, UsageError, raise_error
 from skelrec.model.info import ModelInfo
 from skelrec.model.model import Model

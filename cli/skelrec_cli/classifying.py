@@ -1,6 +1,7 @@
 """The `classify` and `embed` commands."""
 
 from collections.abc import Iterable, Iterator
+from itertools import batched
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -100,7 +101,6 @@ def _files_and_processes(inputs: list[Path]) -> tuple[list[Path], int | None]:
 def _print_predictions(
     predictions: Iterable["Prediction"], recognizer: "Recognizer", per_person: bool
 ) -> None:
-    from skelrec.base.parallel import batched
 
     columns = ["file", *["person"] * per_person, "label", "score", "top"]
     for part in batched(predictions, _TABLE_ROWS):

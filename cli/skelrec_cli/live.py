@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterator
-from typing import IO, TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Protocol, Self
 
 from skelrec.errors import OnError
 from skelrec.readers.options import ReadOptions
@@ -12,10 +12,8 @@ from skelrec_cli.output import Notes, print_json, print_line
 if TYPE_CHECKING:
     from skelrec import Event, RepetitionSet
 
-Result = TypeVar("Result", covariant=True)
 
-
-class Live(Protocol[Result]):
+class Live[Result](Protocol):
     """A stream or a counter."""
 
     @property
@@ -24,7 +22,9 @@ class Live(Protocol[Result]):
     def close(self) -> Result: ...
 
 
-def fed_from_input(live: Live[Result], options: ReadOptions, on_error: OnError) -> Iterator[Result]:
+def fed_from_input[Result](
+    live: Live[Result], options: ReadOptions, on_error: OnError
+) -> Iterator[Result]:
     """Yield what each line of standard input ends, then what is still open. Notes are printed."""
     from skelrec.streaming.lines import push_lines
 

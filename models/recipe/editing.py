@@ -43,7 +43,7 @@ def standardised(motion: Floats) -> Floats:
 
     def usual_length(vectors: Floats) -> float:
         found = np.sort(lengths(vectors[::4]), axis=None)
-        return found[len(found) // 2]
+        return float(found[len(found) // 2])
 
     def sized(vectors: Floats, length: float) -> Floats:
         return vectors * (length / usual_length(vectors))

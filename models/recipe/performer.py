@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -34,8 +33,6 @@ from recipe.takes import Stretch, Take, joined
 from skelrec.base.arrays import Floats
 from skelrec.synthetic import Script, perform
 
-T = TypeVar("T")
-
 IMITATED = 600  # random gestures that are performed again and again, each as a class of its own
 PSEUDO_CLASSES = len(CHORES) + IMITATED
 _IMPROVISED = (
@@ -57,7 +54,7 @@ class Performer:
     def chance(self, share: float) -> bool:
         return self.rng.random() < share
 
-    def pick(self, items: Sequence[T]) -> T:
+    def pick[T](self, items: Sequence[T]) -> T:
         return items[int(self.rng.integers(len(items)))]
 
     def frames(self, shortest_s: float, longest_s: float) -> int:

@@ -48,5 +48,7 @@ def joined(takes: Sequence[Take]) -> Take:
     for take in takes[1:]:
         gap = lengths(continued(motions[-1], take.motion[:2], 1)[1] - motions[-1][-1]).max()
         stretches += [one.shifted(sum(map(len, motions))) for one in take.stretches]
-        motions.append(continued(motions[-1], take.motion, int(FPS * (0.2 + 0.6 * min(gap, 1)))))
+        motions.append(
+            continued(motions[-1], take.motion, int(FPS * (0.2 + 0.6 * gap.clip(max=1))))
+        )
     return Take(np.concatenate(motions), tuple(stretches))

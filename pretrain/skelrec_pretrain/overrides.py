@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from skelrec.errors import UsageError
 from skelrec_pretrain.config import Schedule
-
-Settings = TypeVar("Settings", bound=Schedule)
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}
@@ -25,7 +23,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
     return parsed
 
 
-def overridden(settings: Settings, changes: Mapping[str, object]) -> Settings:
+def overridden[Settings: Schedule](settings: Settings, changes: Mapping[str, object]) -> Settings:
     """Return `settings` with `changes` applied, each converted to its setting's type."""
     kinds = get_type_hints(type(settings))
     converted = {}

@@ -5,13 +5,9 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
-from typing import TypeVar
+from itertools import batched
 
 from skelrec.errors import SkelrecError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 FILES_WORTH_WORKERS = 200  # starting the workers takes about as long as reading so many
 
@@ -30,14 +26,7 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    """Yield lists of `size` items; the last may be shorter."""
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
-
-
-def map_in_processes(
+def map_in_processes[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     processes: int | None = None,
@@ -90,5 +79,7 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _map_chunk(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
+def _map_chunk[Item, Result](
+    function: Callable[[Item], Result], batch: Iterable[Item]
+) -> list[Result]:
     return [function(item) for item in batch]

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import batched
 from typing import Unpack
 
 from skelrec.base.files import PathLike
-from skelrec.base.parallel import Progress, batched, silent
+from skelrec.base.parallel import Progress, silent
 from skelrec.datasets import marked_recordings
 from skelrec.errors import OnError, SkelrecError, raise_error
 from skelrec.evaluation.events import EventEvaluation, StreamedRecording, streamed
@@ -122,7 +123,7 @@ def _outcomes(
     labels, fingerprints = clips.require_labels(), clips.fingerprints()
     matches = match_classes(clips.class_names, model.info.class_names)
     learned = set(model.info.trained_on)
-    for part in batched(range(len(clips)), _BATCH):
+    for part in map(list, batched(range(len(clips)), _BATCH)):
         samples = [sample_of(clips.clip(index), model.info, clips.names[index]) for index in part]
         for index, prediction in zip(part, recognizer.predict(samples), strict=True):
             match = matches[labels[index]]

@@ -27,7 +27,7 @@ def assign_folds(embeddings: Floats, labels: Ints, people: NDArray[Any] | None =
 
 def duplicate_pairs(embeddings: Floats) -> list[tuple[int, int]]:
     """Return pairs of clips that are the same: sorted along any line, they lie side by side."""
-    line = np.random.default_rng(0).standard_normal(embeddings.shape[1], np.float32)
+    line = np.random.default_rng(0).standard_normal(embeddings.shape[1:], np.float32)
     order = np.argsort(embeddings @ line)
     ordered = embeddings[order]
     least = _SAME * np.sqrt(embeddings.var(axis=0).sum())

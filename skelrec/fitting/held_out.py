@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import batched
 
 import numpy as np
 
 from skelrec.base.arrays import Times
-from skelrec.base.parallel import Progress, batched
+from skelrec.base.parallel import Progress
 from skelrec.fitting.learning import Learned
 from skelrec.fitting.scenes import MarkedScene
 from skelrec.model.model import Model
@@ -74,7 +75,7 @@ def _events(
         History(0, joints, 0, rules.settings.still),
         np.r_[0, time_s.searchsorted(ticks_s)],
     )
-    for ticks in batched(range(len(ticks_s)), _TICKS_A_BATCH):
+    for ticks in map(list, batched(range(len(ticks_s)), _TICKS_A_BATCH)):
         due = [rules.due(tick, final=tick == last) for tick in ticks]
         counts = list(map(len, due))
         length_s = rules.plan.lengths_s[[index for own in due for index in own]]

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
 
 from skelrec.base.arrays import Floats, Ints, Mask
-from skelrec.base.parallel import Progress, batched, silent
+from skelrec.base.parallel import Progress, silent
 from skelrec.fitting.augment import flattened, improvised, varied
 from skelrec.fitting.folds import assign_folds, duplicate_pairs
 from skelrec.fitting.kinds import held_classes, ongoing_classes
@@ -181,7 +182,7 @@ class _Lesson:
         clips, parts = len(joints), []
         versions = min(_MOST_VERSIONS, max(1, int(self.effort * _VERSIONS_IN_ALL) // clips))
         for version, strength in enumerate(np.linspace(*_STRENGTHS, versions).tolist()):
-            for rows in batched(range(clips), _BATCH):
+            for rows in map(list, batched(range(clips), _BATCH)):
                 inputs = joints[rows], duration_s[rows]
                 if version:
                     inputs = varied(*inputs, self.base.info.layout, self.rng, strength)

@@ -133,7 +133,7 @@ def _motion(joints: Floats) -> float:
     flat = joints.reshape(len(joints), -1)
     strayed = np.nan_to_num(flat - mean_seen(flat), copy=False)
     lasting = abs(np.vdot(strayed[1:], strayed[:-1])) - _CHANCE_CARRY * np.vdot(strayed, strayed)
-    return float(np.sqrt(max(lasting, 0) / np.isfinite(joints[..., 0]).sum()))
+    return float(np.sqrt(max(float(lasting), 0) / np.isfinite(joints[..., 0]).sum()))
 
 
 def _without_ghosts(tracks: list[Track]) -> list[Track]:

@@ -18,7 +18,7 @@ def fill_gaps(joints: Floats, time_s: Times) -> Floats:
     lost = np.isnan(joints[..., 0]).reshape(frames, -1)
     if not lost.any():
         return joints
-    frame, point = np.nonzero(lost & ~lost.all(axis=0))
+    frame, point = np.argwhere(lost & ~lost.all(axis=0)).T
     if not len(frame):
         return joints
     index = np.arange(frames, dtype=np.int32)[:, None]

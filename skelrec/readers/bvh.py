@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skelrec.base.limits import MAX_NESTING, check_size
-from skelrec.base.parallel import batched
 from skelrec.base.text import numbered_lines, open_text, shown
 from skelrec.errors import RecordingError
 from skelrec.motion.recording import Recording

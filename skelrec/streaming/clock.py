@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from skelrec.errors import RecordingError
 from skelrec.motion.clips import DEFAULT_FPS
 from skelrec.readers.interpret.timing import ASSUMED_FPS_NOTE, COARSE_CLOCK_NOTE, unit_of
-
-Item = TypeVar("Item")
 
 LATE_S = 1.0  # a frame older than this means that the clock was reset
 _FEW = 5  # steps are enough to judge a clock by
@@ -24,7 +21,7 @@ class Stamp(float):
     key = ""
 
 
-class Clock(Generic[Item]):
+class Clock[Item]:
     """Gives each frame its time in seconds. Frames wait here while that is not yet known.
 
     Args:

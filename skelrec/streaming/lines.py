@@ -1,7 +1,7 @@
 """Feeding a stream from JSON Lines, a frame a line."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from skelrec.base.limits import MAX_LINE_BYTES
 from skelrec.base.text import shown
@@ -13,16 +13,14 @@ from skelrec.readers.json.text import parse_line
 from skelrec.readers.results import Detections, of_people
 from skelrec.streaming.clock import Stamp
 
-Result = TypeVar("Result", covariant=True)
-
 _FORM = '{"time_s": 0.1, "people": [{"id": 0, "joints": [[x, y, z], ...]}]}'
 
 
-class TakesFrames(Protocol[Result]):
+class TakesFrames[Result](Protocol):
     def push(self, joints: Any, time_s: float | None, /) -> Result: ...
 
 
-def push_lines(
+def push_lines[Result](
     stream: TakesFrames[Result],
     readline: Callable[[int], bytes],
     on_error: OnError,

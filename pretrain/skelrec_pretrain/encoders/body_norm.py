@@ -23,7 +23,7 @@ class BodyNorm(nn.BatchNorm1d):
             self.running_mean.lerp_(mean, self.momentum)
             self.running_var.lerp_(variance * count / (count - 1), self.momentum)
             self.num_batches_tracked += 1
-        y: Tensor = _Normalise.apply(  # type: ignore[no-untyped-call]
+        y: Tensor = _Normalise.apply(
             x, self.weight, self.bias, mean, variance, self.eps, repeats, count
         )
         return y

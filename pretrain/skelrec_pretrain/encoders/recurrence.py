@@ -35,10 +35,7 @@ def run_gru(gru: nn.GRU, x: Tensor) -> Tensor:
     weights, kind = iter(gru.all_weights), torch.bfloat16 if halved else x.dtype
     h = x.transpose(0, 1).contiguous()
     for _ in range(gru.num_layers):
-        outputs = [
-            _Direction.apply(h, backwards, kind, *next(weights))  # type: ignore[no-untyped-call]
-            for backwards in directions
-        ]
+        outputs = [_Direction.apply(h, backwards, kind, *next(weights)) for backwards in directions]
         h = torch.cat(outputs, dim=2) if gru.bidirectional else outputs[0]
     return h.transpose(0, 1)
 

@@ -208,7 +208,7 @@ def _plain_terms(layout: Layout) -> tuple[Floats, Floats, Floats]:
         has_least[:, None] * _USUAL / _SHORTER[layout.dims],
         _USUAL * _LONGER[layout.dims],
     )
-    size = (own / _USUAL**2)[has_least].sum(axis=0) / max(has_least.sum(), 1)  # squared
+    size = (own / _USUAL**2)[has_least].sum(axis=0) / max(int(has_least.sum()), 1)  # squared
     bounds = np.vstack([own - shortest**2 * size, longest**2 * size - own])
     turn = layout.axes.to_standard(np.eye(layout.dims, dtype=np.float32))
     return weights, bounds.astype(np.float32), turn

@@ -4,13 +4,10 @@ import math
 import re
 from collections.abc import Container, Mapping
 from dataclasses import replace
-from typing import TypeVar
 
 from skelrec.base.text import squashed
 from skelrec.layouts import LAYOUTS
 from skelrec.readers.options import ReadOptions
-
-Value = TypeVar("Value")
 
 MIN_JOINTS = 4  # fewer points are a box or a centre, not a person
 MAX_COLUMNS = 5  # x, y, z, visibility, presence
@@ -90,7 +87,7 @@ def first_key(fields: Container[str], keys: tuple[str, ...]) -> str | None:
     return next((key for key in keys if key in fields), None)
 
 
-def lookup(fields: Mapping[str, Value], keys: tuple[str, ...]) -> Value | None:
+def lookup[Value](fields: Mapping[str, Value], keys: tuple[str, ...]) -> Value | None:
     return next((fields[key] for key in keys if key in fields), None)
 
 
