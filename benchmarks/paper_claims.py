@@ -45,8 +45,8 @@ VARIANTS = {
 Scores = Mapping[tuple[str, str], Sequence[float]]  # by set and variant, a top-1 for each seed
 
 
-def top1(path: Path, variant: str, seed: int, device: str) -> float:
-    clips, (method, changes, _) = load(path), VARIANTS[variant]
+def top1(path: Path, variant: str, seed: int, device: str, most: int | None = None) -> float:
+    clips, (method, changes, _) = load(path, most), VARIANTS[variant]
     with tempfile.TemporaryDirectory() as folder:
         settings = {**changes, "seed": seed}
         pretrain(clips, method, folder, preset="small", settings=settings, device=device)
@@ -77,6 +77,7 @@ def main() -> None:
     )
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--clips", type=int, help="train on about this many clips of each set")
     parser.add_argument("--device", default="auto")
     arguments = parser.parse_args()
     if arguments.seeds < 2:
@@ -85,7 +86,9 @@ def main() -> None:
     seeds = range(arguments.seeds)
     print_claims(
         {
-            (path.stem, variant): [top1(path, variant, seed, arguments.device) for seed in seeds]
+            (path.stem, variant): [
+                top1(path, variant, seed, arguments.device, arguments.clips) for seed in seeds
+            ]
             for path in arguments.sets
             for variant in VARIANTS
         }

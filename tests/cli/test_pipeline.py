@@ -9,7 +9,7 @@ from skelrec_cli.app import main
 from training_data import tiny_flags
 from writers import write_skeleton
 
-ACTIONS = ("fall", "squat", "wave")
+ACTIONS = ("kick", "squat", "wave")
 
 
 def test_prepare_pretrain_probe_export_classify(tmp_path, capsys):
@@ -26,7 +26,7 @@ def test_prepare_pretrain_probe_export_classify(tmp_path, capsys):
         (folder / action).mkdir(parents=True, exist_ok=True)
         write_skeleton(folder / action / f"{seed}.skeleton", synthetic_motion(action, seed)[::3])
 
-    skelrec("prepare", folder, "-o", prepared)
+    skelrec("prepare", folder, "-o", prepared, note="no frame rate is stated")
     flags = [*tiny_flags("asymmetric"), "--set", "width=64", "--set", "frames=16"]
     skelrec("pretrain", prepared, "--method", "asymmetric", "-o", run, *flags)
     probed = json.loads(skelrec("probe", run, "--json"))

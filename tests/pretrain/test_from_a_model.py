@@ -62,7 +62,9 @@ def test_what_does_not_suit_the_model_is_refused(tmp_path, keywords, error, mess
 
 def test_a_graph_that_does_other_work_with_the_same_weights_is_refused(tmp_path):
     model = onnx.load(model_path(3))
-    [node for node in model.graph.node if node.op_type == "Relu"][-1].op_type = "Abs"
+    for node in model.graph.node:
+        if node.op_type == "Relu":
+            node.op_type = "Abs"
     onnx.save(model, tmp_path / "other.onnx")
     with pytest.raises(ModelError, match="cannot start from this model"):
         pretrain(CLIPS, None, tmp_path / "run", base=tmp_path / "other.onnx")

@@ -112,6 +112,9 @@ class Page:
             actions.pointer_action.move_to_location(*map(round, at))
             if number == 0:
                 actions.pointer_action.pointer_down()
+        if pointer == "touch" and len(places) > 1:
+            # A finger that leaves at speed flings, and the browser then swallows the next tap.
+            actions.pointer_action.pause(0.15)
         actions.pointer_action.pointer_up()
         actions.perform()
         self.next_frame()

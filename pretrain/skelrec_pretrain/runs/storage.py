@@ -42,7 +42,7 @@ def write_tensors(path: Path, state: dict[str, Any]) -> None:
     content = io.BytesIO()  # writing to a file, torch would hide a full disk behind its own error
     torch.save(state, content)
     with atomic_write(path) as partial:
-        partial.write_bytes(content.getbuffer())
+        partial.write_bytes(content.getvalue())
 
 
 @contextmanager
