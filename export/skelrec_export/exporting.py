@@ -206,7 +206,6 @@ def _with_head(
         share = _HEAD_CLIPS / len(training)
         training = training.select(share_of_each_class(training.require_labels(), share, seed=0))
     bare = Model(assemble_model(encoder, info).SerializeToString(), "the exported graph", device)
-    effort = 1 / 3 if frozen.run.preset == "paper" else 1  # those networks are far slower
-    learned = learn_head(bare, training, ranking=frozen.linear, effort=effort, progress=progress)
+    learned = learn_head(bare, training, ranking=frozen.linear, progress=progress)
     whole = replace(learned.info, trained_on=trained_on, duration_range_s=info.duration_range_s)
     return whole, learned.head

@@ -20,7 +20,7 @@ from skelrec.streaming.history import History
 from skelrec.streaming.intake import TICK_S
 from skelrec.streaming.matching import Match, match_events
 
-_STREAMED_S = 420.0  # in all; more would only make `fit` slow
+_STREAMED_S = 240.0  # in all; more would only make `fit` slow
 _TICKS_A_BATCH = 64
 
 
@@ -33,15 +33,16 @@ def held_out_matches(
     tested.difference_update(learned.info.background)
     rules, matches = Rules(learned.info, learned.info.threshold), []
     scenes = [scene for scene in learned.scenes if len(scene.actions)] if tested else []
-    total_s = sum(np.ptp(scene.clip.time_s) for scene in scenes)
     # Of long data, the beginnings of some scenes are streamed, up to the end of an action.
     chosen = scenes[:: len(scenes) // 40 + 1]
     for done, scene in enumerate(chosen, 1):
         first_s, last_s = scene.clip.time_s[[0, -1]]
-        if total_s > _STREAMED_S:
-            ends_s = scene.spans_s[:, 1]
-            enough = ends_s >= first_s + _STREAMED_S / len(chosen)
-            last_s = ends_s[enough].min() if enough.any() else last_s
+        ends_s = np.sort(scene.spans_s[:, 1])
+        # A scene that is spliced from few clips repeats them, and each is to count once.
+        enough = np.arange(1, len(ends_s) + 1) >= len(set(scene.actions.tolist()))
+        enough |= ends_s >= first_s + _STREAMED_S / len(chosen)
+        if enough[:-1].any() or last_s - first_s > 2 * _STREAMED_S / len(chosen):
+            last_s = ends_s[enough.argmax()]
         marks = [
             Mark(start_s, end_s, names[labels[action]])
             for action, (start_s, end_s) in zip(scene.actions, scene.spans_s.tolist(), strict=True)
@@ -78,16 +79,20 @@ def _events(
     for ticks in map(list, batched(range(len(ticks_s)), _TICKS_A_BATCH)):
         due = [rules.due(tick, final=tick == last) for tick in ticks]
         counts = list(map(len, due))
-        length_s = rules.plan.lengths_s[[index for own in due for index in own]]
+        length_s = rules.plan.lengths_s[[index for lengths in due for index in lengths]]
         start_s = ticks_s[ticks].repeat(counts) - length_s
         windows = windows_of(scene.clip, start_s, length_s, base.info.frames)
-        embeddings = base.embed(windows, length_s.astype(np.float32))
+        duration_s = length_s.astype(np.float32)
+        embeddings = base.embed(windows, duration_s)
         folds = learned.folds[scene.nearest(start_s + length_s / 2)]
         scores = np.zeros((len(embeddings), len(rules.names)), np.float32)
         for fold, head in learned.fold_heads.items():
-            scores[folds == fold] = head.window_scores(embeddings[folds == fold])
-        for tick, own, rows in zip(ticks, due, np.split(scores, np.cumsum(counts)), strict=False):
+            own = folds == fold
+            scores[own] = head.window_scores(embeddings[own], duration_s[own])
+        for tick, lengths, rows in zip(
+            ticks, due, np.split(scores, np.cumsum(counts)), strict=False
+        ):
             if len(time_s[frames := slice(edges[tick], edges[tick + 1])]):
                 history.add(joints[frames], time_s[frames])
-            decoder.observe(ticks_s[tick], own, rows, history.rested_s)
+            decoder.observe(ticks_s[tick], lengths, rows, history.rested_s)
             yield from decoder.events(ticks_s[tick], final=tick == last)

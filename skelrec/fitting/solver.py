@@ -103,9 +103,13 @@ class Ridge:
         rows = np.column_stack([features, np.ones(len(features), np.float32)])
         folds = np.broadcast_to(folds, len(rows))
         for fold in np.unique(folds).tolist():
-            own = rows[folds == fold]
-            sums = np.hstack([own.T @ own, own.T @ targets[folds == fold]]) * np.float32(weight)
-            self._sums[fold] = self._sums.get(fold, 0) + sums
+            own = rows[folds == fold] * weight**0.5
+            size = rows.shape[1]
+            sums = self._sums.setdefault(
+                fold, np.zeros((size, size + targets.shape[1]), np.float32)
+            )
+            sums[:, :size] += own.T @ own
+            sums[:, size:] += own.T @ targets[folds == fold] * weight**0.5
 
     def solved(self, without: int | None = None) -> Affine:
         sums = sum(part for fold, part in self._sums.items() if fold != without)

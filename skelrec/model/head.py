@@ -8,6 +8,7 @@ import numpy as np
 from skelrec.base.arrays import Floats, Ints, Times
 
 SHARPNESS = 5.0
+BREVITY = 0.3
 
 
 class Affine(NamedTuple):
@@ -47,22 +48,24 @@ class Head:
 
     scores        = softmax(ranking(embedding))
     familiarity   = sigmoid(SHARPNESS * (scores · clips(x) - 1))
-    window_scores = clip(windows(x), 0, 1) * sqrt(scores)
+    window_scores = clip(windows(x), 0, 1) * sqrt(scores) * min(duration_s / usual_s, 1) ** BREVITY
 
     `windows` has one more output than there are classes: the share of the window that any of them
-    fills. It silences a base model's classes while one of the added ones is under way.
-    `examples` are some embeddings of the classes, with their labels.
+    fills. It silences a base model's classes while one of the added ones is under way. `usual_s` is
+    0 for a class that goes on for any time. `examples` are some embeddings, with their labels.
     """
 
     ranking: Affine
     whitening: Whitening
     clips: Affine
     windows: Affine
+    usual_s: Floats
     examples: tuple[Floats, Ints]
 
-    def window_scores(self, embeddings: Floats) -> Floats:
+    def window_scores(self, embeddings: Floats, duration_s: Floats) -> Floats:
         logits = self.ranking(embeddings)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         scores = self.windows(self.whitening.features(embeddings))[:, :-1].clip(0, 1)
         scores *= np.sqrt(odds / odds.sum(axis=1, keepdims=True))
+        scores *= (duration_s[:, None] / np.maximum(self.usual_s, duration_s[:, None])) ** BREVITY
         return scores

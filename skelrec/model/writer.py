@@ -10,7 +10,7 @@ from onnx import helper
 from skelrec.base.arrays import Floats
 from skelrec.base.files import PathLike, atomic_write
 from skelrec.model.builder import Builder, port
-from skelrec.model.head import SHARPNESS, Head
+from skelrec.model.head import BREVITY, SHARPNESS, Head
 from skelrec.model.info import ModelInfo
 from skelrec.model.reference import PREFIX, Reference, forget_classes, reference_of, store_reference
 
@@ -115,7 +115,10 @@ def _head_nodes(node: Builder, head: Head) -> tuple[str, str, str, str]:
     familiarity = node("Sigmoid", node("Mul", node("Sub", likeness, 1.0), SHARPNESS))
     sizes = [len(head.ranking.bias), 1]
     window_scores, filled = node.several(2, "Split", node("Clip", windows, 0.0, 1.0), sizes, axis=1)
-    return scores, familiarity, node("Mul", window_scores, node("Sqrt", scores)), filled
+    duration_s = node("Unsqueeze", "duration_s", [1])
+    brevity = node("Pow", node("Div", duration_s, node("Max", duration_s, head.usual_s)), BREVITY)
+    window_scores = node("Mul", node("Mul", window_scores, node("Sqrt", scores)), brevity)
+    return scores, familiarity, window_scores, filled
 
 
 def _joined_nodes(

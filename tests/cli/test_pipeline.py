@@ -9,7 +9,7 @@ from skelrec_cli.app import main
 from training_data import tiny_flags
 from writers import write_skeleton
 
-ACTIONS = ("kick", "squat", "wave")
+ACTIONS = ("jog", "raise arms", "sit down")
 
 
 def test_prepare_pretrain_probe_export_classify(tmp_path, capsys):

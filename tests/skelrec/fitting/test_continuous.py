@@ -1,11 +1,16 @@
 """What `fit` learns from, and gives for, recordings that nobody has cut."""
 
 import numpy as np
+import onnx
 import pytest
 
 from class_folders import write_classes
 from scenes import FPS, in_a_row, pushed
 from skelrec import Recognizer, fit
+from skelrec.datasets import load_clips
+from skelrec.fitting.learning import learn_head
+from skelrec.model.model import Model
+from skelrec.model.writer import assemble_model
 from skelrec.synthetic import synthetic_motion
 from writers import write_npz
 
@@ -112,3 +117,17 @@ def test_added_classes_join_those_of_the_base(tmp_path):
     assert sum(score for _, score in predictions[0].top) == pytest.approx(1, abs=1e-3)
     joints = in_a_row(1, backwards(50), 1.5, "fall", 2)[0]
     assert labels(streamed(report.model, joints)) == ["reel in", "fall"]
+
+
+def test_the_graph_gives_the_window_scores_of_the_heads_formula(tmp_path):
+    base = Recognizer().model_for(3)
+    folder = write_classes(tmp_path / "clips", {"boot": ["kick"] * 2, "hello": ["wave"] * 2})
+    clips = load_clips(folder, layout=base.info.layout)
+    learned = learn_head(base, clips)
+    graph = assemble_model(onnx.load_from_string(base.content), learned.info, learned.head)
+    joints, duration_s = clips.resampled(base.info.frames)
+    duration_s *= np.float32([1, 0.5, 1, 0.5])
+    plain = learned.head.window_scores(base.embed(joints, duration_s), duration_s)
+    found = Model(graph.SerializeToString(), "fitted").window_scores(joints, duration_s)
+    assert plain.max(axis=1).min() > 0.3
+    np.testing.assert_allclose(found, plain, atol=1e-3)
