@@ -35,7 +35,9 @@ def test_prepare_pretrain_probe_export_classify(tmp_path, capsys):
     exported = json.loads(skelrec("export", run, "-o", model, "--json"))
     assert exported["classes"] == len(ACTIONS) and exported["training"]["probe"] == "linear"
     files = [folder / name for name in probed["predictions"]]
-    lines = skelrec("classify", *files, "--model", model, "--json").splitlines()
+    lines = skelrec(
+        "classify", *files, "--model", model, "--json", note="no frame rate"
+    ).splitlines()
     found = [json.loads(line)["top"][0]["label"] for line in lines]
     assert found == list(probed["predictions"].values())
 
