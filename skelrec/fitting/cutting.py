@@ -18,7 +18,9 @@ _SHORTEST_UNCUT_S = 4.0
 # Without rests, a movement counts as repeated and not as going on only if it is this slow, and if
 # the file is this long or among the few of its class.
 _SLOW_S, _LONG_S, _FEW_FILES = 1.0, 15.0, 2
-_REST_S = 0.35
+# Among many files, each is likelier to be one action, so its rests must be plainer.
+_REST_S, _PLAIN_REST_S = 0.35, 0.9
+_LOOSE_S = 2.0  # A clip with less stillness than this is as its maker meant it.
 _PIECE_S = 4.0
 _SAME_ACTION = 0.25  # Strokes are one action if their gap is under this share of the usual rest.
 
@@ -40,7 +42,7 @@ def with_actions_marked(clips: ClipSet, frames: int) -> tuple[ClipSet, tuple[Cut
     marks, cuts = list(clips.marks), []
     first_s, last_s = clips.time_s[clips.spans - (0, 1)].T
     for index, label in enumerate(clips.labels.tolist()):
-        if marks[index] is None and last_s[index] - first_s[index] > 1.5:
+        if marks[index] is None and last_s[index] - first_s[index] > _LOOSE_S:
             few = (clips.labels == label).sum() <= _FEW_FILES
             kind, spans_s = _actions_in(clips.clip(index), clips.layout, frames, bool(few))
             if spans_s:
@@ -57,7 +59,8 @@ def _actions_in(clip: Clip, layout: Layout, frames: int, few_files: bool) -> tup
     if len(spans_s) > 1:
         rest_s = np.median([later[0] - earlier[1] for earlier, later in pairwise(spans_s)])
         period_s = np.median(np.diff([start_s for start_s, _ in spans_s]))
-        if period_s > _SLOW_S and (is_long or (len(spans_s) > 2 and rest_s > _REST_S)):
+        least_rest_s = _REST_S if few_files else _PLAIN_REST_S
+        if period_s > _SLOW_S and (is_long or (len(spans_s) > 2 and rest_s > least_rest_s)):
             return "repetitions", spans_s
     start_s, end_s = active_span(clip.resampled(frames), duration_s) or (0, duration_s)
     if is_long and max(end_s - start_s, duration_s - end_s) > 2 * _PIECE_S:
@@ -66,7 +69,7 @@ def _actions_in(clip: Clip, layout: Layout, frames: int, few_files: bool) -> tup
         # Getting into a pose is not the pose, and a break is not the movement.
         pieces = zip(pairwise(edges_s.tolist()), still, strict=True)
         return "ongoing", [span for span, one in pieces if one == (still.mean() > 0.5)]
-    if end_s - start_s < duration_s:
+    if end_s - start_s < duration_s - _LOOSE_S:
         return "one action", [(first_s + start_s, first_s + end_s)]
     return "", []
 

@@ -14,7 +14,7 @@ from skelrec.model.model import Model
 from skelrec.model.sample import windows_of
 from skelrec.motion.clipset import ClipSet
 from skelrec.motion.marks import Mark
-from skelrec.streaming.decoder import Decoder, Rules
+from skelrec.streaming.decoder import EVERY_TURN, Decoder, Rules
 from skelrec.streaming.events import Event
 from skelrec.streaming.history import History
 from skelrec.streaming.intake import TICK_S
@@ -77,7 +77,7 @@ def _events(
         np.r_[0, time_s.searchsorted(ticks_s)],
     )
     for ticks in map(list, batched(range(len(ticks_s)), _TICKS_A_BATCH)):
-        due = [rules.due(tick, final=tick == last) for tick in ticks]
+        due = [rules.due(tick, passed=EVERY_TURN if tick == last else 1) for tick in ticks]
         counts = list(map(len, due))
         length_s = rules.plan.lengths_s[[index for lengths in due for index in lengths]]
         start_s = ticks_s[ticks].repeat(counts) - length_s

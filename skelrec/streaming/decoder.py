@@ -18,6 +18,10 @@ from skelrec.streaming.events import Event
 from skelrec.streaming.intake import TICK_S
 
 
+EVERY_TURN = 1000
+"""So many ticks have passed that every length is due, as at the end of a stream."""
+
+
 @dataclass(eq=False, slots=True)
 class Proposal:
     """A possible event. `scored_s` is the end of the last window that supported it."""
@@ -65,12 +69,16 @@ class Rules:
     def wait_s(self, length_s: float) -> float:
         return max(self.settings.wait_s, self.settings.wait_share * length_s)
 
-    def due(self, tick: int, rested_s: float = 0, final: bool = False) -> list[int]:
-        """Return the lengths to score at a person's nth tick. Long ones take turns."""
+    def due(self, tick: int, rested_s: float = 0, passed: int = 1) -> list[int]:
+        """Return the lengths to score at a person's nth tick. Long ones take turns.
+
+        Args:
+            passed: the ticks since the person was last seen, so that no length loses its turn.
+        """
         return [
             index
             for index, stride in enumerate(self._strides)
-            if (final or (tick + index) % stride == 0)
+            if (tick + index) % stride < max(passed, 1)
             and rested_s < min(self.lengths_s[index] + stride * TICK_S, self.settings.rest_s)
         ]
 
@@ -126,8 +134,12 @@ class Decoder:
         self._traced_s = end_s
         self._show([], end_s)
 
-    def events(self, now_s: float, final: bool = False) -> list[Event]:
-        """Return the events whose wait is over; with `final`, all that are open."""
+    def events(self, now_s: float, final: bool = False, unseen_s: float = 0) -> list[Event]:
+        """Return the events whose wait is over; with `final`, all that are open.
+
+        Args:
+            unseen_s: the time since the person's last frame, in which no window could compete.
+        """
         if not (self._proposals or self._ongoing):
             return []
         rules, events = self._rules, []
@@ -136,7 +148,7 @@ class Decoder:
         for one in ranked:
             ongoing = one.label in rules.ongoing
             wait_s = rules.wait_s(rules.settings.tracing_s if ongoing else one.length_s)
-            waiting = not final and now_s - one.scored_s < wait_s - TICK_S / 2
+            waiting = not final and now_s - unseen_s - one.scored_s < wait_s - TICK_S / 2
             waiting &= ongoing or one.score < 1  # Nothing can beat a full score.
             beaten = any(self._loses(one, other) for other in (*standing, *self._given))
             waiting |= not (final or beaten or ongoing) and self._may_be_in_a_set(one)

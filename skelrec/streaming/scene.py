@@ -15,7 +15,7 @@ from skelrec.model.windows import SETTINGS, StreamSettings
 from skelrec.motion.cleaning import clip_of, nearest_partner, trusted_joints
 from skelrec.motion.gaps import MAX_GAP_S
 from skelrec.motion.tracking import Person, PersonId, Tracker
-from skelrec.streaming.decoder import Decoder, Rules
+from skelrec.streaming.decoder import EVERY_TURN, Decoder, Rules
 from skelrec.streaming.events import Event
 from skelrec.streaming.history import History
 from skelrec.streaming.intake import Tick
@@ -88,9 +88,9 @@ class Scene:
             if rested_s >= self.rules.settings.rest_s:
                 decoder.hold(history.last_seen_s)
             elif not ends:
-                self._cut(history, decoder, self.rules.due(history.ticks, rested_s))
+                self._cut(history, decoder, self.rules.due(history.ticks, rested_s, history.passed))
         for history, decoder in gone.values():
-            self._cut(history, decoder, self.rules.due(0, history.rested_s, final=True))
+            self._cut(history, decoder, self.rules.due(0, history.rested_s, EVERY_TURN))
         for person, one in gone.items():
             self._gone.append(self._present.pop(person))
             self._postures.pop(one.history, None)
@@ -99,7 +99,9 @@ class Scene:
 
     def events(self) -> list[Event]:
         """Return the events that have ended, in that order."""
-        events = [e for one in self._present.values() for e in one.decoder.events(self._now_s)]
+        events = []
+        for history, decoder in self._present.values():
+            events += decoder.events(self._now_s, unseen_s=self._now_s - history.last_seen_s)
         events += [e for one in self._gone for e in one.decoder.events(self._now_s, final=True)]
         self._gone = []
         return sorted(events, key=lambda event: event.end_s)

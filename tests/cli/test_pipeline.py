@@ -27,7 +27,7 @@ def test_prepare_pretrain_probe_export_classify(tmp_path, capsys):
         write_skeleton(folder / action / f"{seed}.skeleton", synthetic_motion(action, seed)[::3])
 
     skelrec("prepare", folder, "-o", prepared, note="no frame rate is stated")
-    flags = [*tiny_flags("asymmetric"), "--set", "width=64", "--set", "frames=16"]
+    flags = [*tiny_flags("asymmetric"), "--set", "width=48", "--set", "frames=16"]
     skelrec("pretrain", prepared, "--method", "asymmetric", "-o", run, *flags)
     probed = json.loads(skelrec("probe", run, "--json"))
     assert probed["top1"] > 80
