@@ -10,7 +10,8 @@ from skelrec.counting import find_sets
 from skelrec.fitting.kinds import are_still
 from skelrec.layouts import Layout
 from skelrec.model.sample import active_span, windows_of
-from skelrec.motion.clips import Clip
+from skelrec.motion.clips import Clip, sample_at
+from skelrec.motion.geometry import squared_length
 from skelrec.motion.clipset import ClipSet
 from skelrec.motion.marks import Mark
 
@@ -22,6 +23,9 @@ _SLOW_S, _LONG_S, _FEW_FILES = 1.0, 15.0, 2
 _REST_S, _PLAIN_REST_S = 0.35, 0.9
 _LOOSE_S = 2.0  # A clip with less stillness than this is as its maker meant it.
 _PIECE_S = 4.0
+_MOSTLY_APART = 0.75
+_ENERGY = (0.06, 0.92)  # the shares of a repetition's squared speed at which it starts and ends
+_STEP_S, _MARGIN_S = 0.05, 0.1
 _SAME_ACTION = 0.25  # Strokes are one action if their gap is under this share of the usual rest.
 
 Spans = list[tuple[float, float]]
@@ -83,5 +87,16 @@ def repetitions(clip: Clip, layout: Layout) -> Spans:
     gaps_s = starts_s[1:] - ends_s[:-1]
     usual_s = np.quantile(gaps_s, 0.8)
     apart = (gaps_s > _SAME_ACTION * usual_s) | (usual_s < 2 * _REST_S)
-    starts_s, ends_s = starts_s[np.r_[True, apart]], ends_s[np.r_[apart, True]]
-    return list(zip(starts_s.tolist(), ends_s.tolist(), strict=True))
+    # Strokes join only where that is the rule, and not where two repetitions happen to be close.
+    apart |= apart.mean() > _MOSTLY_APART
+    spans_s = zip(starts_s[np.r_[True, apart]], ends_s[np.r_[apart, True]], strict=True)
+    return [_brisk_part(clip, *span_s) for span_s in spans_s]
+
+
+def _brisk_part(clip: Clip, start_s: float, end_s: float) -> tuple[float, float]:
+    """Leave out the dawdling at both ends, which differs from one repetition to the next."""
+    time_s = np.arange(start_s - _MARGIN_S, end_s + _MARGIN_S, _STEP_S)
+    poses = sample_at(clip.joints[:, 0], clip.time_s, time_s)
+    energy = np.nancumsum(np.nansum(squared_length(poses[2:] - poses[:-2]), axis=1))
+    first, last = np.searchsorted(energy, np.multiply(_ENERGY, energy[-1]))
+    return float(time_s[first] - _MARGIN_S), float(time_s[last + 2] + _MARGIN_S)

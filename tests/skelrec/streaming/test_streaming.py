@@ -45,11 +45,14 @@ def test_actions_may_follow_each_other_without_a_pause():
     assert labels(pushed(new_stream(), in_a_row(1, "wave", "squat", "clap")[0])) == LABELS
 
 
-def test_a_long_wave_is_one_event():
+@pytest.mark.parametrize("step", [1, 5])
+def test_a_long_wave_is_one_event(step):
     wave = synthetic_motion("wave", 3)
     middle = wave[25:-25]
     joints = np.concatenate([wave[:25], *[middle, middle[::-1]] * 3, wave[24::-1]])
-    (event,) = pushed(new_stream(), joints)
+    kept = np.arange(0, len(joints), step)
+    kept = kept[(step == 1) | (kept % 45 > 9)]  # A slow camera also drops frames.
+    (event,) = pushed(new_stream(), joints[kept], kept / FPS)
     assert event.label == "high arm wave" and event.end_s - event.start_s > 0.7 * len(joints) / FPS
 
 
