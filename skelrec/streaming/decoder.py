@@ -92,7 +92,7 @@ class Decoder:
         self._ongoing: dict[int, Proposal] = {}  # with a score of 0 until a window confirms it
         self._given: list[Proposal] = []
         self._shown: Proposal | None = None
-        self._traced_s = self._stopped_s = -math.inf
+        self._traced_s = self._stopped_s = self._began_s = -math.inf
 
     @property
     def is_following(self) -> bool:
@@ -107,6 +107,8 @@ class Decoder:
         Once the person rests, the long windows that still hold an ongoing action do not prolong it.
         """
         rules = self._rules
+        if not rested_s and -math.inf < self._stopped_s < end_s - rules.settings.wait_s - TICK_S:
+            self._began_s = end_s - TICK_S
         self._stopped_s = end_s - rested_s if rested_s else -math.inf
         sustained = rules.threshold * rules.settings.sustain_share
         fitting = scores * rules.plan.fits[lengths]
@@ -201,6 +203,8 @@ class Decoder:
             return
         inset_s = window.length_s * self._rules.settings.overlap_share
         span = window.start_s + inset_s, window.end_s - inset_s, window.end_s
+        if 0 < self._began_s - span[0] < self._rules.settings.tracing_s:
+            span = self._began_s, *span[1:]  # It cannot start before the person moves.
         action = self._ongoing.setdefault(window.label, Proposal(window.label, 0.0, *span))
         # One repetition is over after a shorter rest than a set of them is.
         pause_s = action.length_s * self._rules.settings.pause_share / 2
