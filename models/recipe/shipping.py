@@ -84,6 +84,7 @@ def ship(
         duration_range_s=_DURATION_RANGE_S,
         class_durations_s=tuple(kind.durations_s for kind in CLASSES.values()),
         ongoing=ONGOING,
+        urgent=("fall",),
         training=training,
         trained_on=trained_on,
     )

@@ -112,5 +112,6 @@ def _joined(base: ModelInfo, added: ModelInfo) -> ModelInfo:
         background=tuple(dict.fromkeys(base.background + added.background)),
         ongoing=tuple(dict.fromkeys(base.ongoing + added.ongoing)),
         held=tuple(dict.fromkeys(base.held + added.held)),
+        urgent=base.urgent,
         trained_on=base.trained_on + added.trained_on,
     )

@@ -200,6 +200,7 @@ def _described(
         class_durations_s=tuple((_briskest_s(low, high), float(high)) for low, high in spans_s),
         ongoing=tuple(names[label] for label in np.flatnonzero(ongoing & events)),
         held=tuple(names[label] for label in np.flatnonzero(held & events)),
+        urgent=(),
         loose_from_s=0.0,
         trained_on=tuple(actions.fingerprints()),
     )

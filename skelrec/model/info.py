@@ -27,6 +27,7 @@ class ModelInfo:
         class_durations_s: the same for each class, if its clips had a length of their own.
         ongoing: the classes that go on for any time, so that any stretch of one is that class.
         held: the classes that are a pose held still, which a stream must not skip.
+        urgent: the classes that a stream reports without waiting for a better window.
         loose_from_s: a longer clip is searched for its action, and not only judged whole. None
             if none is.
         training: how it was made, in plain JSON values.
@@ -43,6 +44,7 @@ class ModelInfo:
     class_durations_s: tuple[tuple[float, float], ...] = ()
     ongoing: tuple[str, ...] = ()
     held: tuple[str, ...] = ()
+    urgent: tuple[str, ...] = ()
     loose_from_s: float | None = 0.0
     training: Mapping[str, Any] = field(default_factory=dict)
     trained_on: tuple[str, ...] = field(default=(), repr=False)
@@ -75,6 +77,7 @@ class ModelInfo:
                 ),
                 ongoing=tuple(values["held" if version == 1 else "ongoing"]),
                 held=tuple(values["held"]),
+                urgent=tuple(values.get("urgent", ())),
                 loose_from_s=None if loose_from_s is None else float(loose_from_s),
                 training=dict(values["training"]),
                 trained_on=tuple(values["trained_on"]),

@@ -55,6 +55,7 @@ class Rules:
         self.lengths_s: list[float] = self.plan.lengths_s.tolist()
         self.events = {i for i, name in enumerate(self.names) if name not in info.background}
         self.ongoing = {i for i in self.events if self.names[i] in info.ongoing}
+        self.urgent = {i for i in self.events if self.names[i] in info.urgent}
         self.held = {i for i in self.ongoing if self.names[i] in info.held}
         # Each length must come round again while a window of the next shorter one still waits.
         strides_s = [
@@ -151,7 +152,8 @@ class Decoder:
             ongoing = one.label in rules.ongoing
             wait_s = rules.wait_s(rules.settings.tracing_s if ongoing else one.length_s)
             waiting = not final and now_s - unseen_s - one.scored_s < wait_s - TICK_S / 2
-            waiting &= ongoing or one.score < 1  # Nothing can beat a full score.
+            # Nothing can beat a full score, and news of a fall matters more than its exact times.
+            waiting &= ongoing or not (one.score >= 1 or one.label in rules.urgent)
             beaten = any(self._loses(one, other) for other in (*standing, *self._given))
             waiting |= not (final or beaten or ongoing) and self._may_be_in_a_set(one)
             if one.score and not beaten:

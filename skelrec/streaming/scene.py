@@ -101,7 +101,9 @@ class Scene:
         """Return the events that have ended, in that order."""
         events = []
         for history, decoder in self._present.values():
-            events += decoder.events(self._now_s, unseen_s=self._now_s - history.last_seen_s)
+            # Sparse frames must not cut a wait short, but someone who has vanished ends it.
+            unseen_s = min(self._now_s - history.last_seen_s, self.rules.settings.wait_s)
+            events += decoder.events(self._now_s, unseen_s=unseen_s)
         events += [e for one in self._gone for e in one.decoder.events(self._now_s, final=True)]
         self._gone = []
         return sorted(events, key=lambda event: event.end_s)

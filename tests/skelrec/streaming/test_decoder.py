@@ -31,12 +31,12 @@ INFO = ModelInfo(
 )
 
 
-def decoded(actions, chosen=SETTINGS, threshold=0.5, gain=lambda name, end_s: 1):
+def decoded(actions, chosen=SETTINGS, threshold=0.5, gain=lambda name, end_s: 1, info=INFO):
     """Return the events of (label, start, end) actions, and the label shown at each tick."""
     labels = np.array([NAMES.index(action[0]) for action in actions])
     spans_s = np.array([action[1:] for action in actions], float)
     scene = MarkedScene(None, spans_s, np.arange(len(actions)))
-    rules = Rules(INFO, threshold, chosen)
+    rules = Rules(info, threshold, chosen)
     decoder, events, shown = Decoder(0, rules, 0.0), [], []
     for tick in range(round((spans_s.max() + 8) / TICK_S)):
         end_s, due = tick * TICK_S, rules.due(tick)
@@ -157,6 +157,14 @@ def test_the_threshold_works_in_both_directions():
 
     found = [decoded(actions, threshold=one, gain=gain)[0] for one in (0.7, 0.5, 0.2)]
     assert list(map(len, found)) == [1, 2, 3]
+
+
+def test_an_urgent_class_is_reported_once_and_without_the_wait():
+    (usual,), (urgent,) = (
+        decoded([("kick", 2, 3.5)], gain=unsure, info=replace(INFO, urgent=names))[0]
+        for names in ((), ("kick",))
+    )
+    assert urgent.given_s <= 3.5 < usual.given_s
 
 
 def test_an_action_that_ends_a_walk_is_an_event_of_its_own():
