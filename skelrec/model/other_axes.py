@@ -51,10 +51,13 @@ def _hint(
     *fits, own_fit = _fits(model, [*turned, sample], [*found, own])
     best = max(known, key=fits.__getitem__)
     label = found[best].label
+    # Whoever lies still would, turned upright, stand still.
+    background = model.info.background
+    if label == own.label or (
+        label in background and (own.label or own.top[0].label in background)
+    ):
+        return None
     if own.label:
-        # Whoever lies still would, turned upright, stand still.
-        if label in (own.label, *model.info.background):
-            return None
         if own.label in model.info.ongoing:
             needed = _MUCH_BETTER
         else:

@@ -11,11 +11,14 @@ from skelrec.model.info import ModelInfo
 from skelrec.model.model import Model
 from skelrec.model.sample import Sample, active_span, stacked, windows_of
 from skelrec.model.windows import WindowPlan
+from skelrec.motion.clips import sample_at
+from skelrec.motion.geometry import squared_length
 from skelrec.motion.tracking import PersonId
 
 SHORTEST_S = 0.1
 _LONGEST_FACTOR = 3  # times the longest clip learned
-_ONE_ACTION = 0.75  # of the time that actions take in a long clip must be of one class
+_ONE_ACTION = 0.55  # of a clip's time or motion must be one class, for a window to speak for it
+_STEP_S = 0.2
 _LEAST_SEEN = 0.4  # of the joints; the body from the waist up is enough
 
 
@@ -90,7 +93,7 @@ def predict(
 def _best_window(
     model: Model, sample: Sample, start_s: Times, length_s: Times, least: float
 ) -> Sample | None:
-    """Return the window that is most like a whole action, unless several actions are in sight."""
+    """Return the window that is most like a whole action, unless other motion outweighs it."""
     info, clip = model.info, sample.clip
     if clip is None or not len(start_s):
         return None
@@ -101,11 +104,15 @@ def _best_window(
     best = len(scores) - 1 - int(scores.max(axis=1)[::-1].argmax())
     if scores[best].max() < least:
         return None
-    if least and sample.duration_s > _LONGEST_FACTOR * info.duration_range_s[1]:
-        since_s = np.linspace(0, sample.duration_s, 200)[:, None] - start_s
+    if least:
+        time_s = np.arange(0, sample.duration_s, _STEP_S)
+        since_s = time_s[1:, None] - start_s
         covering = scores.max(axis=1) * ((since_s >= 0) & (since_s < length_s))
-        found = scores.argmax(axis=1)[covering.argmax(axis=1)[covering.max(axis=1) >= least]]
-        if (found == scores[best].argmax()).sum() < _ONE_ACTION * len(found):
+        own = scores.argmax(axis=1)[covering.argmax(axis=1)] == scores[best].argmax()
+        own &= covering.max(axis=1) >= least
+        poses = sample_at(clip.joints[:, 0], clip.time_s, clip.time_s[0] + time_s)
+        motion = np.nansum(squared_length(np.diff(poses, axis=0)), axis=1)
+        if max(own.mean(), motion[own].sum() / (motion.sum() + 1e-20)) < _ONE_ACTION:
             return None
     return replace(sample, joints=joints[best], duration_s=float(length_s[best]))
 
