@@ -1,6 +1,6 @@
 """The papers' central claims, tested with the `small` presets on public sets.
 
-    python benchmarks/paper_claims.py nw_ucla.npz kth.npz    # some hours on one core
+    python benchmarks/paper_claims.py nw_ucla.npz kth.npz --clips 300    # an hour on one core
 
 Each claim is that a method beats itself with one part changed. Both are pretrained with each seed
 and scored by the linear probe, on the test clips that are not copies of training clips.
