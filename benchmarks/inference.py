@@ -111,11 +111,12 @@ def classifying(model: Path | None, clips: ClipSet, file: Path) -> Contender:
 
 
 def export_both(embedder: Embedder, clips: ClipSet, exact: Path, small: Path) -> None:
-    """Write what `export` does, without and with `--int8`, but spend no time on a good head."""
-    graph, info = encoder_graph(embedder), ModelInfo(LAYOUT, embedder.frames, embedder.people)
+    """Write what `export` does, without and with `--int8`."""
+    graph = encoder_graph(embedder)
+    info = ModelInfo(LAYOUT, embedder.frames, embedder.people, training={"preset": "paper"})
     int8 = quantised(graph, embedder, *clips.resampled(embedder.frames))
     bare = Model(assemble_model(int8, info).SerializeToString(), "the INT8 graph", "cpu")
-    learned = learn_head(bare, clips, effort=0.05)
+    learned = learn_head(bare, clips)
     for path, encoder in ((exact, graph), (small, int8)):
         write_model(path, encoder, replace(learned.info, loose_from_s=None), learned.head)
 

@@ -20,7 +20,7 @@ from skelrec.streaming.history import History
 from skelrec.streaming.intake import TICK_S
 from skelrec.streaming.matching import Match, match_events
 
-_STREAMED_S = 240.0  # in all; more would only make `fit` slow
+_STREAMED_S = 180.0  # in all; more would only make `fit` slow
 _TICKS_A_BATCH = 64
 
 

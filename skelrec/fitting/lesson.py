@@ -22,7 +22,8 @@ from skelrec.motion.clipset import ClipSet
 
 _BATCH = 256
 _VERSIONS_IN_ALL, _MOST_VERSIONS = 2400, 32
-_WINDOWS_AN_ACTION, _WINDOWS_A_CLASS, _WINDOWS = 150, 60, (1500, 7000)
+_WINDOWS = (10, 24, 340), (1500, 3600, 7000)  # by the number of actions
+_WINDOWS_A_CLASS = 60
 _SPLICED_ACTIONS = (60, 1200)
 _IMPROVISED = 500
 # The strongest versions stand for strangers, so that a model of one person's clips accepts others.
@@ -94,7 +95,7 @@ class Lesson:
     ) -> tuple[Floats, Ints]:
         """Add windows to the regression. Return the features and actions of the whole ones."""
         labels, info, rng = self.actions.require_labels(), self.base.info, self.rng
-        usual = int(self.effort * np.clip(_WINDOWS_AN_ACTION * len(labels), *_WINDOWS))
+        usual = int(self.effort * np.interp(len(labels), *_WINDOWS))
         total = max(usual, _WINDOWS_A_CLASS * len(ongoing))
         drawn = []
         for scenes in filter(None, (real, joined)):
