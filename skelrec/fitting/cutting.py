@@ -11,8 +11,8 @@ from skelrec.fitting.kinds import are_still
 from skelrec.layouts import Layout
 from skelrec.model.sample import active_span, windows_of
 from skelrec.motion.clips import Clip, sample_at
-from skelrec.motion.geometry import squared_length
 from skelrec.motion.clipset import ClipSet
+from skelrec.motion.geometry import squared_length
 from skelrec.motion.marks import Mark
 
 _SHORTEST_UNCUT_S = 4.0

@@ -17,7 +17,6 @@ from skelrec.motion.tracking import PersonId
 from skelrec.streaming.events import Event
 from skelrec.streaming.intake import TICK_S
 
-
 EVERY_TURN = 1000
 """So many ticks have passed that every length is due, as at the end of a stream."""
 
