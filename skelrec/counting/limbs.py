@@ -104,7 +104,8 @@ class Limbs:
         if taken > self._taken:
             wanted_s = self._start_s + np.arange(self._taken, taken) / RATE
             before = np.searchsorted(known_s, wanted_s).clip(1, len(time_s)) - 1
-            share = (wanted_s - known_s[before]) / np.maximum(np.diff(known_s)[before], 1e-9)
+            steps_s = np.diff(known_s).clip(min=1e-9)
+            share = (wanted_s - known_s[before]) / steps_s[before]
             one, other = vectors[before], vectors[before + 1]
             one = np.where(np.isnan(one), other, one)
             rows = self._scaled(one + (other - one) * share[:, None, None].astype(np.float32))
@@ -125,10 +126,10 @@ class Limbs:
         poses = np.concatenate([self._pose, joints])
         self._pose = poses[-1:]
         pairs = poses[:, 1:].reshape(len(poses), 2, 3, 2, self.dims)  # half, joint, side
-        kept, crossed = (
-            np.nansum(np.abs(now - pairs[:-1]), axis=(2, 3, 4))
-            for now in (pairs[1:], pairs[1:, :, :, ::-1])
-        )
+        steps = np.stack([pairs[1:], pairs[1:, :, :, ::-1]])
+        steps -= pairs[:-1]
+        steps = np.abs(steps)
+        kept, crossed = np.nansum(steps, axis=(3, 4, 5))
         whole = np.isnan(pairs[..., 0, 0]) == np.isnan(pairs[..., 1, 0])
         swaps = (2 * crossed < kept) & whole[1:].all(axis=2)
         swapped = np.logical_xor.accumulate(swaps) ^ self._swapped

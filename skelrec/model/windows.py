@@ -72,7 +72,8 @@ class WindowPlan:
         spans_s = np.array(info.class_durations_s or [info.duration_range_s] * len(names))
         # An action that goes on may be far shorter or longer than the clips that taught it.
         ongoing, held = np.isin(names, info.ongoing), np.isin(names, info.held)
-        spans_s[ongoing] = np.minimum(spans_s[ongoing], settings.ongoing_s)
+        capped_s = np.minimum(spans_s, settings.ongoing_s)
+        spans_s[ongoing] = capped_s[ongoing]
         spans_s[held] = settings.tracing_s * ratio
         spans_s = spans_s.clip(settings.shortest_s, settings.longest_s)
 
