@@ -95,7 +95,8 @@ def generated_set() -> ClipSet:
 
 def peak_mb(code: str, model: Path | str, clip: Path) -> float:
     program = f"import sys; _, model, clip = sys.argv\n{code}"
-    return run_child([sys.executable, "-c", program, model, clip]).peak_mb
+    here = {"PYTHONPATH": str(Path(__file__).parent)}  # The pickled networks need their classes.
+    return run_child([sys.executable, "-c", program, model, clip], here).peak_mb
 
 
 def classifying(model: Path | None, clips: ClipSet, file: Path) -> Contender:
