@@ -19,10 +19,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from recipe.pipeline import Effort, train
 from recipe.recordings import load_recordings
 from recipe.scenes import Scenes, draw_scenes
-from recipe.shipping import REFERENCE_SIZE, ship
+from recipe.training.pipeline import Effort, train
+from recipe.training.shipping import REFERENCE_SIZE, ship
 from skelrec.motion.clipset import ClipSet
 from skelrec_models import model_path
 from skelrec_pretrain.importers import prepare

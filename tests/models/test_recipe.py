@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 import torch
 
-from recipe import estimators, pipeline, shipping
 from recipe.classes import BACKGROUND, CLASSES, LABELS, OTHER, UNLABELLED
 from recipe.editing import FPS, postures, standardised
 from recipe.performer import Performer
 from recipe.recordings import IDLING
 from recipe.scenes import draw_scenes
 from recipe.takes import NO_LABEL
-from recipe.targets import Stretches, targets_of
-from recipe.windows import Windows
+from recipe.training import estimators, pipeline, shipping
+from recipe.training.targets import Stretches, targets_of
+from recipe.training.windows import Windows
 from skelrec.model.model import Model
 from skelrec.motion.gaps import fill_gaps
 from skelrec.synthetic import ACTIONS, perform

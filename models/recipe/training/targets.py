@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from recipe.classes import BACKGROUND, CLASSES, LABELS, OTHER, PASSING, SLOW, UNLABELLED
-from recipe.draws import Draws
 from recipe.editing import FPS
 from recipe.takes import NO_LABEL
+from recipe.training.draws import Draws
 
 _FIRST_RESTING = LABELS.index(BACKGROUND[0])
 _LIMBS = {"": 0, "arm": 1, "arms": 1, "legs": 2}  # places in `bodies.shares_seen`

@@ -10,8 +10,8 @@ from recipe.classes import BACKGROUND, CLASSES, ONGOING
 from recipe.editing import LAYOUT
 from recipe.performer import PSEUDO_CLASSES
 from recipe.takes import NO_LABEL
-from recipe.targets import by_label
-from recipe.windows import Batch
+from recipe.training.targets import by_label
+from recipe.training.windows import Batch
 from skelrec.model.info import POSTURES
 from skelrec_pretrain.encoders.embedder import Embedder
 from skelrec_pretrain.encoders.tcn import TemporalConvNet, pooled

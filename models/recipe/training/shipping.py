@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from recipe.classes import BACKGROUND, CLASSES, ONGOING
-from recipe.finetuning import SCALE, FineTuning
 from recipe.scenes import Scenes
-from recipe.windows import Windows
+from recipe.training.finetuning import SCALE, FineTuning
+from recipe.training.windows import Windows
 from skelrec.base.arrays import Floats, Ints
 from skelrec.model.info import ModelInfo
 from skelrec.model.writer import write_model

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from recipe import bodies, cameras, estimators
 from recipe.classes import CLASSES, LABELS
-from recipe.draws import Draws
 from recipe.editing import FPS
 from recipe.scenes import METRES, Scenes
-from recipe.targets import Stretches, Targets, by_label, targets_of
+from recipe.training import bodies, cameras, estimators
+from recipe.training.draws import Draws
+from recipe.training.targets import Stretches, Targets, by_label, targets_of
 
 
 class Batch(NamedTuple):

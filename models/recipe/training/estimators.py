@@ -6,9 +6,9 @@ Tensors are (N, frames, 13, ...) in a sensor's axes, and each function draws afr
 import torch
 from torch import Tensor
 
-from recipe.bodies import HIP, SHOULDER, limbs, norm, paired
-from recipe.cameras import photographed
-from recipe.draws import Draws
+from recipe.training.bodies import HIP, SHOULDER, limbs, norm, paired
+from recipe.training.cameras import photographed
+from recipe.training.draws import Draws
 from skelrec.motion.gaps import MAX_GAP_S, MAX_HOLD_S
 
 

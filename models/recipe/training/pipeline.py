@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from recipe.finetuning import FineTuning
-from recipe.muon import Muon
 from recipe.scenes import Scenes
-from recipe.windows import Windows
+from recipe.training.finetuning import FineTuning
+from recipe.training.muon import Muon
+from recipe.training.windows import Windows
 from skelrec.layouts import LAYOUTS
 from skelrec.motion.clips import Clip
 from skelrec.motion.clipset import ClipSet

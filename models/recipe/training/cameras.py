@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from recipe.bodies import HIP, paired, turned
-from recipe.draws import Draws
+from recipe.training.bodies import HIP, paired, turned
+from recipe.training.draws import Draws
 
 
 def viewed(joints: Tensor, dims: int, draws: Draws) -> Tensor:

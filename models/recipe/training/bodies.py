@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from recipe.draws import Draws
+from recipe.training.draws import Draws
 
 SHOULDER, ELBOW, WRIST, HIP, KNEE, ANKLE = range(6)
 

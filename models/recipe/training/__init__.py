@@ -1,0 +1,1 @@
+"""Filming the drawn scenes on the training device, learning from them, and writing the model."""
